@@ -61,7 +61,7 @@ def read_script(text):
         cell.id = hashlib.sha256(f"{seen[cell.source]} {cell.source}".encode()).hexdigest()[:8]
         # Ruff and Jupytext space cells differently. Unless the .ipynb notes the spacing, Jupytext
         # takes the pair to disagree, and refuses to open it whenever the .ipynb is the newer file.
-        kept = ("tags", "lines_to_next_cell")
+        kept = ("tags", "alt", "lines_to_next_cell")
         cell.metadata = {key: cell.metadata[key] for key in kept if key in cell.metadata}
     return notebook
 
