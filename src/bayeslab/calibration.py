@@ -46,7 +46,7 @@ def predictive_check(
 
     >>> import bayeslab as bl
     >>> post = bl.exact(bl.PoissonGamma(shape=1, rate=1), [0, 0, 0, 0, 30])
-    >>> predictive_check(post, max).p_value
+    >>> bl.predictive_check(post, max).p_value
     0.0
     """
     if not posterior.data.size or draws < 1:
@@ -99,7 +99,7 @@ def calibrate(
     uniform.
 
     >>> import bayeslab as bl
-    >>> calibrate(bl.PoissonGamma(shape=2, rate=1), bl.exact, n=5).p_value > 0.001
+    >>> bl.calibrate(bl.PoissonGamma(shape=2, rate=1), bl.exact, n=5).p_value > 0.001
     True
     """
     if runs < 2 or not model.prior:

@@ -115,8 +115,8 @@ def _is_count(x: np.ndarray) -> np.ndarray:
 class PoissonGamma(_GammaRate):
     """Poisson counts, whose `rate` has a Gamma(shape, rate) prior.
 
-    >>> from bayeslab import exact
-    >>> exact(PoissonGamma(shape=2, rate=1), [3, 0, 4, 1])["rate"]  # shape + Σx, rate + n
+    >>> import bayeslab as bl
+    >>> bl.exact(bl.PoissonGamma(shape=2, rate=1), [3, 0, 4, 1])["rate"]  # shape + Σx, rate + n
     Gamma(shape=10, rate=5)
     """
 
@@ -136,8 +136,8 @@ class PoissonGamma(_GammaRate):
 class ExponentialGamma(_GammaRate):
     """Exponential waits, whose `rate` is Gamma(shape, rate).
 
-    >>> from bayeslab import exact
-    >>> exact(ExponentialGamma(shape=2, rate=1), [0.5, 0.5, 1])["rate"]  # shape + n, rate + Σx
+    >>> import bayeslab as bl
+    >>> bl.exact(bl.ExponentialGamma(shape=2, rate=1), [0.5, 0.5, 1])["rate"]  # + n, + Σx
     Gamma(shape=5, rate=3)
     """
 
@@ -159,8 +159,8 @@ class ExponentialGamma(_GammaRate):
 class BinomialBeta(_BetaChance):
     """Each observation counts successes in n trials; `p` is Beta(a, b).
 
-    >>> from bayeslab import exact
-    >>> exact(BinomialBeta(n=10, a=1, b=1), [3])["p"]  # a + successes, b + failures
+    >>> import bayeslab as bl
+    >>> bl.exact(bl.BinomialBeta(n=10, a=1, b=1), [3])["p"]  # a + successes, b + failures
     Beta(a=4, b=8)
     """
 
@@ -185,8 +185,8 @@ class BinomialBeta(_BetaChance):
 class GeometricBeta(_BetaChance):
     """Failures before a success, counted from 0; `p` is Beta(a, b).
 
-    >>> from bayeslab import exact
-    >>> exact(GeometricBeta(a=1, b=1), [0, 4])["p"]  # a + n, b + Σx
+    >>> import bayeslab as bl
+    >>> bl.exact(bl.GeometricBeta(a=1, b=1), [0, 4])["p"]  # a + n, b + Σx
     Beta(a=3, b=5)
     """
 
@@ -207,8 +207,8 @@ class GeometricBeta(_BetaChance):
 class NormalNormal(Conjugate):
     """Normal data with known sigma; `mu` is Normal(mu, sd).
 
-    >>> from bayeslab import exact
-    >>> exact(NormalNormal(mu=0, sd=1, sigma=1), [3, 4, 5])["mu"]  # precisions add
+    >>> import bayeslab as bl
+    >>> bl.exact(bl.NormalNormal(mu=0, sd=1, sigma=1), [3, 4, 5])["mu"]  # precisions add
     Normal(mu=3, sigma=0.5)
     """
 
@@ -237,8 +237,8 @@ class NormalGamma(Conjugate):
 
     tau is Gamma(shape, rate), and given tau, mu is normal with mean mu and precision kappa · tau.
 
-    >>> from bayeslab import exact
-    >>> exact(NormalGamma(mu=0, kappa=1, shape=2, rate=1), [1, 2, 3]).updated
+    >>> import bayeslab as bl
+    >>> bl.exact(bl.NormalGamma(mu=0, kappa=1, shape=2, rate=1), [1, 2, 3]).updated
     NormalGamma(mu=1.5, kappa=4, shape=3.5, rate=3.5)
     """
 
@@ -283,8 +283,8 @@ class NormalGamma(Conjugate):
 class LogNormalGamma(NormalGamma):
     """The logarithms of the data follow NormalGamma.
 
-    >>> from bayeslab import exact
-    >>> meals = exact(LogNormalGamma(mu=-1, kappa=1, shape=10, rate=1), [1.0])
+    >>> import bayeslab as bl
+    >>> meals = bl.exact(bl.LogNormalGamma(mu=-1, kappa=1, shape=10, rate=1), [1.0])
     >>> round(meals.predictive.median(), 4)
     0.6065
     """
@@ -309,8 +309,8 @@ class WeibullInverseGamma(Conjugate):
 
     `beta`, which is the Weibull scale to the power k, is InverseGamma(shape, scale).
 
-    >>> from bayeslab import exact
-    >>> exact(WeibullInverseGamma(k=0.4, shape=0.1, scale=2), [1, 32])["beta"]  # + n, + Σx^k
+    >>> import bayeslab as bl
+    >>> bl.exact(bl.WeibullInverseGamma(k=0.4, shape=0.1, scale=2), [1, 32])["beta"]  # + n, + Σx^k
     InverseGamma(shape=2.1, scale=7)
     """
 

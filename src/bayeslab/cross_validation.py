@@ -61,7 +61,7 @@ def loo(posterior: Posterior, *, seed: Seed = 0) -> LeaveOneOut:
     It uses Pareto-smoothed importance sampling, and refits each row that this cannot vouch for.
 
     >>> import bayeslab as bl
-    >>> loo(bl.exact(bl.PoissonGamma(shape=2, rate=1), [3, 0, 4, 1])).pointwise.round(2)
+    >>> bl.loo(bl.exact(bl.PoissonGamma(shape=2, rate=1), [3, 0, 4, 1])).pointwise.round(2)
     array([-1.96, -2.23, -2.94, -1.42])
     """
     if not isinstance(posterior, Posterior) or len(posterior.names) < len(posterior.model.prior):

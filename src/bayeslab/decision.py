@@ -20,7 +20,7 @@ def expected_loss(distribution: Distribution, loss: Loss, action: Any) -> float:
     """E[loss(truth, action)], where the truth has this distribution.
 
     >>> import bayeslab as bl
-    >>> round(expected_loss(bl.Normal(mu=0, sigma=2), lambda t, a: (t - a) ** 2, 1), 6)
+    >>> round(bl.expected_loss(bl.Normal(mu=0, sigma=2), lambda t, a: (t - a) ** 2, 1), 6)
     5.0
     """
     distribution = as_distribution(distribution, "The first argument (try post[name])")
@@ -32,7 +32,7 @@ def bayes_action(distribution: Distribution, loss: Loss, actions: Iterable | Non
     """The action with the least expected loss: one of `actions`, or else any number.
 
     >>> import bayeslab as bl
-    >>> round(bayes_action(bl.Gamma(shape=10, rate=5), lambda t, a: (t - a) ** 2), 5)
+    >>> round(bl.bayes_action(bl.Gamma(shape=10, rate=5), lambda t, a: (t - a) ** 2), 5)
     2.0
     """
     distribution = as_distribution(distribution, "The first argument (try post[name])")
@@ -103,7 +103,7 @@ def risk(rule: Rule, loss: Loss, sampling: Sampling, truth: ArrayLike) -> Any:
 
     >>> import bayeslab as bl
     >>> trials = lambda p: bl.Binomial(n=10, p=p)
-    >>> round(risk(lambda x: x / 10, lambda t, a: (t - a) ** 2, trials, 0.5), 6)
+    >>> round(bl.risk(lambda x: x / 10, lambda t, a: (t - a) ** 2, trials, 0.5), 6)
     0.025
     """
 
@@ -122,7 +122,7 @@ def bayes_risk(rule: Rule, loss: Loss, sampling: Sampling, prior: Distribution) 
     >>> import bayeslab as bl
     >>> trials = lambda p: bl.Binomial(n=10, p=p)
     >>> flat = bl.Beta(a=1, b=1)
-    >>> round(1 / bayes_risk(lambda x: x / 10, lambda t, a: (t - a) ** 2, trials, flat))
+    >>> round(1 / bl.bayes_risk(lambda x: x / 10, lambda t, a: (t - a) ** 2, trials, flat))
     60
     """
     prior = as_distribution(prior, "The prior")
@@ -134,7 +134,7 @@ def minimax(rules: Mapping[str, Rule], loss: Loss, sampling: Sampling, truths: A
 
     >>> import bayeslab as bl
     >>> rules = {"share": lambda x: x / 4, "shrunk": lambda x: (x + 1) / 6}
-    >>> minimax(rules, lambda t, a: (t - a) ** 2, lambda p: bl.Binomial(n=4, p=p), [0, 0.5, 1])
+    >>> bl.minimax(rules, lambda t, a: (t - a) ** 2, lambda p: bl.Binomial(n=4, p=p), [0, 0.5, 1])
     'shrunk'
     """
     if not rules or not np.size(truths):

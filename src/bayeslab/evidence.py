@@ -100,7 +100,8 @@ def bayes_factor(
 
     >>> import bayeslab as bl
     >>> fair = bl.exact(bl.Model(prior={}, likelihood=lambda: bl.Binomial(n=10, p=0.5)), [5])
-    >>> bayes_factor(fair, bl.exact(bl.BinomialBeta(n=10, a=1, b=1), [5]), names=("fair", "any p"))
+    >>> any_p = bl.exact(bl.BinomialBeta(n=10, a=1, b=1), [5])
+    >>> bl.bayes_factor(fair, any_p, names=("fair", "any p"))
     Bayes factor of fair against any p: 2.707 (2.707 to 1 for fair)
     """
     if len(set(names)) != 2:
@@ -125,7 +126,7 @@ def compare(
 
     >>> import bayeslab as bl
     >>> models = {a: bl.exact(bl.BinomialBeta(n=10, a=a, b=a), [5]) for a in (1, 20)}
-    >>> compare(models)["probability"].round(2).to_dict()
+    >>> bl.compare(models)["probability"].round(2).to_dict()
     {20: 0.71, 1: 0.29}
     """
     import pandas as pd
@@ -183,7 +184,7 @@ def sequential(
     model is updated step by step; any other is solved afresh each time, by `grid` unless told.
 
     >>> import bayeslab as bl
-    >>> [post["rate"] for post in sequential(bl.PoissonGamma(shape=2, rate=1), [3, 0])]
+    >>> [post["rate"] for post in bl.sequential(bl.PoissonGamma(shape=2, rate=1), [3, 0])]
     [Gamma(shape=2, rate=1), Gamma(shape=5, rate=2), Gamma(shape=5, rate=3)]
     """
     target = _engine.Target.of(model, data if np.size(data) else None)

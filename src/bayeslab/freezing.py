@@ -30,8 +30,9 @@ def freeze(function: T) -> T:
 
     What cannot be pickled, such as a lock or an open file, is shared with the original.
 
+    >>> import bayeslab as bl
     >>> slopes = [2]
-    >>> line = freeze(lambda x: slopes[0] * x)
+    >>> line = bl.freeze(lambda x: slopes[0] * x)
     >>> slopes[0] = 100
     >>> line(3)
     6

@@ -47,7 +47,7 @@ class Model(Portable):
     scalar, so that they broadcast against the data.
 
     >>> import bayeslab as bl
-    >>> model = Model(prior={"p": bl.Beta(a=1, b=1)}, likelihood=lambda p: bl.Binomial(n=6, p=p))
+    >>> model = bl.Model(prior={"p": bl.Beta(a=1, b=1)}, likelihood=lambda p: bl.Binomial(n=6, p=p))
     >>> round(bl.grid(model, [2])["p"].mean(), 4)
     0.375
     """

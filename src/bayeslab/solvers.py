@@ -24,7 +24,7 @@ def exact(model: Model, data: ArrayLike | None = None) -> ExactPosterior:
     """Solve a conjugate model, or a point hypothesis, by its formulas.
 
     >>> import bayeslab as bl
-    >>> exact(bl.PoissonGamma(shape=2, rate=1), [3, 0, 4, 1])["rate"].mean()
+    >>> bl.exact(bl.PoissonGamma(shape=2, rate=1), [3, 0, 4, 1])["rate"].mean()
     2.0
     """
     observations = Observations(data)
@@ -55,7 +55,7 @@ def grid(
     with no continuous parameter needs no mesh: every value is tried.
 
     >>> import bayeslab as bl
-    >>> post = grid(bl.PoissonGamma(shape=2, rate=1), [3, 0, 4, 1])
+    >>> post = bl.grid(bl.PoissonGamma(shape=2, rate=1), [3, 0, 4, 1])
     >>> [round(end, 4) for end in post["rate"].interval(0.95)]
     [0.9591, 3.417]
     """
@@ -93,7 +93,7 @@ def mcmc(
     that takes more than a few seconds shows a progress bar.
 
     >>> import bayeslab as bl
-    >>> post = mcmc(bl.PoissonGamma(shape=2, rate=1), [3, 0, 4, 1], seed=1)
+    >>> post = bl.mcmc(bl.PoissonGamma(shape=2, rate=1), [3, 0, 4, 1], seed=1)
     >>> round(post["rate"].mean(), 1)
     2.0
     """

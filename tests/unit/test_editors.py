@@ -1,5 +1,6 @@
 """An editor, and `help`, can see what the solvers return and what the families take."""
 
+import doctest
 import inspect
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import jedi
 import pytest
 
 import bayeslab as bl
+import bayeslab.course
 
 
 @pytest.mark.parametrize("solver", ["exact", "grid", "mcmc"])
@@ -22,6 +24,17 @@ def test_the_real_keywords_are_shown(kind):
     parameters = inspect.signature(kind).parameters
     assert set(parameters) == set(kind.rules)
     assert all(each.kind is each.KEYWORD_ONLY for each in parameters.values())
+
+
+def test_every_public_example_runs_as_pasted():
+    # `--doctest-modules` lends an example its module's names, which a reader does not have.
+    finder, runner = doctest.DocTestFinder(), doctest.DocTestRunner()
+    for package in bl, bayeslab.course:
+        for name in package.__all__:
+            for example in finder.find(getattr(package, name), name, globs={}):
+                runner.run(example)
+    assert runner.failures == 0
+    assert runner.tries > 100
 
 
 def test_exact_loads_no_mesh_until_it_needs_one():

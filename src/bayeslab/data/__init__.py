@@ -20,7 +20,8 @@ def names() -> list[str]:
 def load(name: str) -> pd.DataFrame:
     """A fresh copy of the data set called `name`.
 
-    >>> int(load("horse_kicks")["deaths"].sum())
+    >>> import bayeslab as bl
+    >>> int(bl.data.load("horse_kicks")["deaths"].sum())
     196
     """
     known = names()

@@ -58,8 +58,8 @@ def read_column(
     `decimal` ("." or ",") says what 1,234 means, and `sheet` picks a sheet of a workbook.
     Text is read as UTF-8, unless a byte-order mark or `encoding` (such as "cp1252") says otherwise.
 
-    >>> from bayeslab.data import FOLDER
-    >>> read_column(FOLDER / "bioassay.csv", "Deaths")
+    >>> import bayeslab as bl
+    >>> bl.read_column(bl.data.FOLDER / "bioassay.csv", "Deaths")
     array([0., 1., 3., 5.])
     """
     found = open_column(

@@ -20,7 +20,8 @@ class Categorical(Family):
     `p` lists a number, or a formula in the parameters, for each value, and they must add up to 1.
     A two-dimensional array, such as a vector parameter, has a column for each value.
 
-    >>> Categorical(p=[0.5, 0.25, 0.25], values=[4, 6, 20]).mean()
+    >>> import bayeslab as bl
+    >>> bl.Categorical(p=[0.5, 0.25, 0.25], values=[4, 6, 20]).mean()
     8.5
     """
 

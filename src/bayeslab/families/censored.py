@@ -109,8 +109,8 @@ class Censored(Clipped, Family):
     differ by row and be infinite: for lifetimes, `high=np.where(still_alive, times, np.inf)`.
     As a prediction it is the censored value; to predict the true one, leave `Censored` out.
 
-    >>> from bayeslab import Exponential
-    >>> round(Censored(Exponential(rate=0.5), high=2).density(2), 4)  # exp(-1)
+    >>> import bayeslab as bl
+    >>> round(bl.Censored(bl.Exponential(rate=0.5), high=2).density(2), 4)  # exp(-1)
     0.3679
     """
 

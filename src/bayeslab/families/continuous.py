@@ -45,7 +45,8 @@ def _log_student(x: Any, df: Any, mu: Any, sigma: Any) -> np.ndarray:
 class Normal(Family):
     """Density ∝ exp(-(x - mu)² / 2 sigma²). `sigma` is the standard deviation, not the variance.
 
-    >>> round(Normal(mu=0, sigma=1).quantile(0.975), 2)
+    >>> import bayeslab as bl
+    >>> round(bl.Normal(mu=0, sigma=1).quantile(0.975), 2)
     1.96
     """
 
@@ -72,7 +73,8 @@ class Normal(Family):
 class LogNormal(Family):
     """log X is Normal(mu, sigma).
 
-    >>> LogNormal(mu=0, sigma=2).median()
+    >>> import bayeslab as bl
+    >>> bl.LogNormal(mu=0, sigma=2).median()
     1.0
     """
 
@@ -100,7 +102,8 @@ class LogNormal(Family):
 class StudentT(Family):
     """Density ∝ (1 + z² / df)^(-(df + 1) / 2), with z = (x - mu) / sigma. `sigma` is a scale.
 
-    >>> StudentT(df=2, mu=0, sigma=1).sd()
+    >>> import bayeslab as bl
+    >>> bl.StudentT(df=2, mu=0, sigma=1).sd()
     inf
     """
 
@@ -125,7 +128,8 @@ class StudentT(Family):
 class Cauchy(Family):
     """Density 1 / (π scale (1 + z²)), with z = (x - loc) / scale. It has no mean.
 
-    >>> Cauchy(loc=0, scale=1).mean()
+    >>> import bayeslab as bl
+    >>> bl.Cauchy(loc=0, scale=1).mean()
     nan
     """
 
@@ -155,7 +159,8 @@ class _Falling(Family):
 class HalfNormal(_Falling):
     """The size of a Normal(0, sigma) variable.
 
-    >>> round(HalfNormal(sigma=1).quantile(0.95), 2)
+    >>> import bayeslab as bl
+    >>> round(bl.HalfNormal(sigma=1).quantile(0.95), 2)
     1.96
     """
 
@@ -172,7 +177,8 @@ class HalfNormal(_Falling):
 class HalfCauchy(_Falling):
     """The size of a Cauchy(0, scale) variable.
 
-    >>> round(HalfCauchy(scale=5).median(), 6)
+    >>> import bayeslab as bl
+    >>> round(bl.HalfCauchy(scale=5).median(), 6)
     5.0
     """
 
@@ -189,7 +195,8 @@ class HalfCauchy(_Falling):
 class Exponential(_Falling):
     """Density rate · exp(-rate x). It takes a rate, not a scale.
 
-    >>> Exponential(rate=4).mean()
+    >>> import bayeslab as bl
+    >>> bl.Exponential(rate=4).mean()
     0.25
     """
 
@@ -212,7 +219,8 @@ class Exponential(_Falling):
 class Lomax(_Falling):
     """Pr(X > x) = (1 + x / scale)^(-shape): a Pareto distribution that starts at zero.
 
-    >>> Lomax(shape=7, scale=6).mean()
+    >>> import bayeslab as bl
+    >>> bl.Lomax(shape=7, scale=6).mean()
     1.0
     """
 
@@ -234,7 +242,8 @@ class Lomax(_Falling):
 class Gamma(Family):
     """Density ∝ x^(shape - 1) exp(-rate x). It takes a rate, not a scale.
 
-    >>> Gamma(shape=10, rate=5).mean()
+    >>> import bayeslab as bl
+    >>> bl.Gamma(shape=10, rate=5).mean()
     2.0
     """
 
@@ -260,7 +269,8 @@ class Gamma(Family):
 class InverseGamma(Family):
     """Density ∝ x^(-shape - 1) exp(-scale / x): 1 / X is Gamma(shape, rate=scale).
 
-    >>> InverseGamma(shape=0.1, scale=2).mean()
+    >>> import bayeslab as bl
+    >>> bl.InverseGamma(shape=0.1, scale=2).mean()
     inf
     """
 
@@ -283,7 +293,8 @@ class InverseGamma(Family):
 class Weibull(Family):
     """Pr(X > x) = exp(-(x / scale)^shape).
 
-    >>> round(Weibull(shape=2, scale=3).probability(above=3), 4)
+    >>> import bayeslab as bl
+    >>> round(bl.Weibull(shape=2, scale=3).probability(above=3), 4)
     0.3679
     """
 
@@ -310,7 +321,8 @@ class Weibull(Family):
 class Uniform(Family):
     """Density 1 / (high - low) from low to high. Its mode and HPD are taken at the centre.
 
-    >>> Uniform(low=4, high=8).density(5)
+    >>> import bayeslab as bl
+    >>> bl.Uniform(low=4, high=8).density(5)
     0.25
     """
 
@@ -346,7 +358,8 @@ class Uniform(Family):
 class Beta(Family):
     """Density ∝ x^(a - 1) (1 - x)^(b - 1) from 0 to 1. If a, b < 1 the HPD is in two pieces.
 
-    >>> Beta(a=0.5, b=4.5).mode()
+    >>> import bayeslab as bl
+    >>> bl.Beta(a=0.5, b=4.5).mode()
     0.0
     """
 
@@ -396,7 +409,8 @@ class _Improper(Family):
 class Flat(_Improper):
     """The improper prior with density 1 on the whole line.
 
-    >>> Flat().density(-7)
+    >>> import bayeslab as bl
+    >>> bl.Flat().density(-7)
     1.0
     """
 
@@ -407,7 +421,8 @@ class Flat(_Improper):
 class LogFlat(_Improper):
     """The improper prior with density 1 / x on x > 0, which is flat in log x.
 
-    >>> LogFlat().density(4)
+    >>> import bayeslab as bl
+    >>> bl.LogFlat().density(4)
     0.25
     """
 

@@ -24,7 +24,8 @@ class _Count(Family):
 class Poisson(_Count):
     """Pr(X = x) = rate^x exp(-rate) / x!.
 
-    >>> round(Poisson(rate=2).probability(below=1), 4)
+    >>> import bayeslab as bl
+    >>> round(bl.Poisson(rate=2).probability(below=1), 4)
     0.1353
     """
 
@@ -49,7 +50,8 @@ class Poisson(_Count):
 class Binomial(_Count):
     """The number of successes in n trials, each with probability p.
 
-    >>> round(Binomial(n=10, p=0.5).density(5), 4)
+    >>> import bayeslab as bl
+    >>> round(bl.Binomial(n=10, p=0.5).density(5), 4)
     0.2461
     """
 
@@ -72,7 +74,8 @@ class Binomial(_Count):
 class Bernoulli(_Count):
     """1 with probability p, and otherwise 0.
 
-    >>> Bernoulli(p=0.25).density(0)
+    >>> import bayeslab as bl
+    >>> bl.Bernoulli(p=0.25).density(0)
     0.75
     """
 
@@ -91,7 +94,8 @@ class Bernoulli(_Count):
 class Geometric(_Count):
     """The number of failures before the first success: Pr(X = x) = p (1 - p)^x, from x = 0.
 
-    >>> Geometric(p=0.25).mean()
+    >>> import bayeslab as bl
+    >>> bl.Geometric(p=0.25).mean()
     3.0
     """
 
@@ -108,7 +112,8 @@ class Geometric(_Count):
 class NegativeBinomial(_Count):
     """The number of failures before the r-th success; r need not be whole. Mean r (1 - p) / p.
 
-    >>> NegativeBinomial(r=2, p=0.25).mean()
+    >>> import bayeslab as bl
+    >>> bl.NegativeBinomial(r=2, p=0.25).mean()
     6.0
     """
 
@@ -126,7 +131,8 @@ class NegativeBinomial(_Count):
 class BetaBinomial(_Count):
     """The number of successes in n trials that share one probability, drawn from Beta(a, b).
 
-    >>> round(BetaBinomial(n=6, a=1, b=1).density(2), 6)  # 1/7
+    >>> import bayeslab as bl
+    >>> round(bl.BetaBinomial(n=6, a=1, b=1).density(2), 6)  # 1/7
     0.142857
     """
 
@@ -164,7 +170,8 @@ class BetaBinomial(_Count):
 class DiscreteUniform(_Count):
     """Each whole number from low to high, both included, is equally probable.
 
-    >>> DiscreteUniform(low=1, high=6).mean()
+    >>> import bayeslab as bl
+    >>> bl.DiscreteUniform(low=1, high=6).mean()
     3.5
     """
 

@@ -18,7 +18,7 @@ class Custom(Family):
 
     >>> import bayeslab as bl
     >>> def likelihood(rate):
-    ...     return Custom(log_density=lambda y: np.log(rate) - rate * y)
+    ...     return bl.Custom(log_density=lambda y: np.log(rate) - rate * y)
     >>> post = bl.grid(bl.Model({"rate": bl.Gamma(shape=2, rate=1)}, likelihood), [1, 2])
     >>> round(post["rate"].mean(), 4)
     1.0

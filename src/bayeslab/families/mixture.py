@@ -61,8 +61,8 @@ class Mixture(Blend, Family):
     The components are all continuous, or all discrete. For extra zeros among counts, include
     `Bernoulli(p=0)`. For a spike in a prior, include a narrow `Normal`.
 
-    >>> from bayeslab import Bernoulli, Poisson
-    >>> Mixture(weights=[0.25, 0.75], components=[Bernoulli(p=0), Poisson(rate=4)]).mean()
+    >>> import bayeslab as bl
+    >>> bl.Mixture(weights=[0.25, 0.75], components=[bl.Bernoulli(p=0), bl.Poisson(rate=4)]).mean()
     3.0
     """
 
