@@ -7,6 +7,7 @@ from typing import Any
 def whole_number(name: str, value: Any, least: int = 0, most: int = 2**63 - 1) -> int:
     """Return a notebook parameter as an ``int``, or stop with a plain message.
 
+    >>> from bayeslab.course import whole_number
     >>> whole_number("draws", 1e4, least=100)
     10000
     """

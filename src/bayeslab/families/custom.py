@@ -16,6 +16,7 @@ class Custom(Family):
     `y` is always the whole of the data, in order. Keep every constant if the evidence matters.
     Nothing can be predicted or simulated from it.
 
+    >>> import numpy as np
     >>> import bayeslab as bl
     >>> def likelihood(rate):
     ...     return bl.Custom(log_density=lambda y: np.log(rate) - rate * y)
