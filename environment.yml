@@ -36,6 +36,7 @@ dependencies:
   # Tests, lint and the site
   - beautifulsoup4
   - python-build
+  - hatchling
   - mypy
   - myst-nb
   - nbval>=0.11
@@ -44,6 +45,7 @@ dependencies:
   - pytest-xdist
   - ruff
   - sphinx-book-theme
+  - sphinx-copybutton
   - pip
   - pip:
       - import-linter>=2.7
