@@ -87,11 +87,15 @@ def init(
     solutions: Annotated[
         bool, typer.Option("--solutions", help="Write the solved notebooks instead.")
     ] = False,
+    install_from: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Add a first cell that installs bayeslab from this site."),
+    ] = None,
 ) -> None:
     """Write your own copy of the course. No file is ever overwritten."""
     from . import copies
 
-    written, kept = copies.init(folder, solutions)
+    written, kept = copies.init(folder, solutions, install_from)
     kind = "solved notebook" if solutions else "notebook"
     typer.echo(f"Wrote {len(written)} {kind}{'s' * (len(written) != 1)} to {folder}.")
     if kept:
@@ -180,6 +184,10 @@ def handout(
     one_file: Annotated[
         bool, typer.Option("--one-file", help="One notebook, in which each student types their id.")
     ] = False,
+    install_from: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Add a first cell that installs bayeslab from this site."),
+    ] = None,
 ) -> None:
     """Write a copy with its own data for each student, and a key."""
     # The work is shared among processes, whose threads would only compete.
@@ -189,7 +197,17 @@ def handout(
         from . import classroom
 
         issued = classroom.handout(
-            roster, notebook, out, solutions, n, secret, encoding, id_column, sealed, one_file
+            roster,
+            notebook,
+            out,
+            solutions,
+            n,
+            secret,
+            encoding,
+            id_column,
+            sealed,
+            one_file,
+            install_from,
         )
     typer.echo(issued.summary())
     raise typer.Exit(1 if issued.failures else 0)

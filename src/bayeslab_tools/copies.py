@@ -12,6 +12,7 @@ from bayeslab.course import library
 
 from . import notebooks
 from .files import write_new
+from .hosted import with_install_cell
 from .notebooks import WRITTEN_ANSWER
 from .placeholders import parse, placeholders
 
@@ -22,7 +23,9 @@ SOLUTION_TAGS = {"solution", "solutions"}
 NBGRADER_REGION = re.compile(r"^[ \t#=]*BEGIN (?:HIDDEN TESTS|MARK SCHEME)", re.MULTILINE)
 
 
-def init(folder: Path, solutions: bool = False) -> tuple[list[Path], list[Path]]:
+def init(
+    folder: Path, solutions: bool = False, install_from: str | None = None
+) -> tuple[list[Path], list[Path]]:
     """Write the course into a folder. Returns the files written, and those kept as they were."""
     contents = {}
     for name, source in library.notebooks().items():
@@ -31,6 +34,8 @@ def init(folder: Path, solutions: bool = False) -> tuple[list[Path], list[Path]]
             notebook = solved_copy(notebook) if solutions else blank_copy(notebook)
         except ValueError as error:
             raise ValueError(f"{name}: {error} Nothing was written.") from None
+        if install_from is not None:
+            notebook = with_install_cell(notebook, install_from)
         contents[folder / source.name] = (nbformat.writes(notebook) + "\n").encode("utf-8")
     if not contents:
         raise ValueError(f"The course's notebooks are missing from {library.FOLDER}.")

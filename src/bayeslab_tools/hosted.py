@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 
 from .notebooks import is_tagged
 
-TAG = "install-bayeslab"
+INSTALL_TAG = "install-bayeslab"
 HOST_AND_PORT = re.compile(r"([\w-]+(\.[\w-]+)*\.?|\[[\da-f:]+\])(:\d{1,5})?", re.ASCII | re.I)
 WHEEL_NAME = re.compile(r"bayeslab-\d[\w.]*-py3-none-any\.whl", re.ASCII)
 HOME_PAGE = re.compile(r"(/docs)?/index\.html$")
@@ -40,15 +40,15 @@ install_bayeslab("{address}")"""
 
 
 def with_install_cell(notebook: Mapping[str, Any], url: str) -> NotebookNode:
-    """A copy of the notebook that begins by installing from ``url``, and from nowhere else."""
+    """A copy of the notebook that begins by installing from ``url``. Any earlier such cell goes."""
     address = wheel_address(url)
     name = urlsplit(address).path.rpartition("/")[2]
     source = CELL.format(name=name, address=address)
-    cell = NotebookNode(cell_type="code", metadata={"tags": [TAG]}, source=source)
+    cell = NotebookNode(cell_type="code", metadata={"tags": [INSTALL_TAG]}, source=source)
     cell.update(outputs=[], execution_count=None)
     if notebook["nbformat_minor"] >= 5:  # before which cells have no ids
-        cell.id = TAG
-    others = [each for each in notebook["cells"] if not is_tagged(each, TAG)]
+        cell.id = INSTALL_TAG
+    others = [each for each in notebook["cells"] if not is_tagged(each, INSTALL_TAG)]
     return nbformat.from_dict({**notebook, "cells": [cell, *others]})
 
 

@@ -16,7 +16,8 @@ from bayeslab.course.parameters import whole_number
 from bayeslab.data.tables import plain
 
 from ..files import write_whole
-from ..notebooks import as_bytes
+from ..hosted import wheel_address, with_install_cell
+from ..notebooks import Json, as_bytes
 from .keyfile import HANDOUTS, KEY_FILE, POINTS, SOLUTIONS, ClassKey, Student
 from .points import points_sheet
 from .roster import check_class_size, file_stem, read_roster
@@ -73,11 +74,13 @@ def handout(
     id_column: str | None = None,
     sealed: bool = False,
     one_file: bool = False,
+    install_from: str | None = None,
 ) -> Issued:
     """Write the handouts, or the solutions, that the folder lacks. No notebook is overwritten.
 
     Handouts are written all or not at all, and only if the solved notebook agrees with the key.
     """
+    address = None if install_from is None else wheel_address(install_from)
     template = Template(library.find(notebook))
     key = ClassKey.load(folder) if (folder / KEY_FILE).exists() else None
     id_column = id_column or (key.id_column if key else None)
@@ -93,6 +96,7 @@ def handout(
         key = _new_class(folder, template, n, secret, names)
         key.sealed, key.one_file, key.passages = sealed, one_file, template.passages
     key.id_column = id_column
+    key.install_from = address or key.install_from
     students = _enrol(key, names, template.folder)
     if gradebook:
         if key.gradebook and key.gradebook.platform == gradebook.platform:
@@ -111,6 +115,10 @@ def handout(
     else:
         _write_handouts(template, key, students, folder, issued)
     return issued
+
+
+def _as_file(key: ClassKey, notebook: Json) -> bytes:
+    return as_bytes(with_install_cell(notebook, key.install_from) if key.install_from else notebook)
 
 
 def _unwritten(
@@ -137,7 +145,7 @@ def _write_handouts(
         files = (
             (
                 paths[each.id],
-                as_bytes(template.copy_for(each, size_for(key, each), sealed=key.sealed)),
+                _as_file(key, template.copy_for(each, size_for(key, each), sealed=key.sealed)),
             )
             for each in waiting
         )
@@ -157,7 +165,7 @@ def _write_handouts(
 def _shared_handout(template: Template, key: ClassKey, issued: Issued) -> list[tuple[Path, bytes]]:
     """The class's one notebook, unless it is there. One with new students gets a new name."""
     salt = Lottery.of(key, template.folder).salt()
-    content = as_bytes(template.copy_for_class(key, salt))
+    content = _as_file(key, template.copy_for_class(key, salt))
     if len(content) > LARGEST_SHARED:
         raise ValueError(
             f"One file for this class would take {len(content) / 1e6:.1f} MB, and the limit is "
@@ -273,5 +281,5 @@ def _write_solutions(
             if solution.fault:
                 failures[student.id] = solution.fault
             else:
-                write_whole(paths[student.id], as_bytes(solution.notebook))
+                write_whole(paths[student.id], _as_file(key, solution.notebook))
     return failures

@@ -60,6 +60,7 @@ class ClassKey:
     sealed: bool = False  # whether the handouts' checks withhold their verdicts
     one_file: bool = False  # whether the class shares one handout, and each student types their id
     id_column: str | None = None  # of the roster, if the lecturer chose one
+    install_from: str | None = None  # the wheel's address, if the handouts install it
     gradebook: Gradebook | None = None  # if the roster was a platform's
     passages: list[Passage] = field(default_factory=list)  # if any answers are written
 
@@ -90,7 +91,8 @@ class ClassKey:
         """Write the key file and these handouts, or else nothing."""
         # A line for the class, then a line for each student: indenting would triple the size.
         settings = {name: getattr(self, name) for name in ("exercise", "n", "secret", "labels")}
-        for name in ("sizes_vary", "sealed", "one_file", "id_column", "gradebook", "passages"):
+        options = ("sizes_vary", "sealed", "one_file", "id_column", "install_from")
+        for name in (*options, "gradebook", "passages"):
             if getattr(self, name):
                 settings[name] = getattr(self, name)
         opening = json.dumps({"format": FORMAT, **settings, "students": []}, default=vars)

@@ -14,6 +14,7 @@ from bayeslab.course.reading import quote
 from bayeslab.course.sheet import VARIABLE, sheet_code, sheet_for
 
 from ..copies import blank_copy, is_solution, solution_blocks, solved_copy
+from ..hosted import INSTALL_TAG
 from ..notebooks import code_cells, is_tagged, read
 from ..parameters import assignments, rewrite
 from .keyfile import ClassKey, Student
@@ -88,7 +89,7 @@ class Template:
         cells = _filled_in(notebook, n, before, as_code(student.data), after)
         whose = f"{quote(student.label)}. Reference: `{student.stamp}`"
         last = "These are the solutions for your data." if solved else HANDING_IN
-        cells.insert(1, _heading([whose, OWN_DATA, *([SEALED] if sealed else []), last]))
+        _insert_heading(cells, [whose, OWN_DATA, *([SEALED] if sealed else []), last])
         metadata = {**notebook.metadata, STAMP_KEY: student.stamp}
         return {**notebook, "cells": cells, "metadata": metadata}
 
@@ -114,7 +115,7 @@ class Template:
         )
         cells.insert(next(i for i, cell in enumerate(cells) if is_tagged(cell, "data")), table)
         whose = "the whole class. To get your data, type your id where a cell sets `student_id`."
-        cells.insert(1, _heading([whose, OWN_DATA, *([SEALED] if key.sealed else []), HANDING_IN]))
+        _insert_heading(cells, [whose, OWN_DATA, *([SEALED] if key.sealed else []), HANDING_IN])
         return {**self.blank, "cells": cells, "metadata": {**self.blank.metadata, STAMP_KEY: salt}}
 
     def _key_to_carry(self, student: Student, sealed: bool) -> Key | None:
@@ -163,6 +164,8 @@ def _fix_parameters(source: str, n: int) -> str:
     return rewrite(source, "seed", "of random draws, not your data")
 
 
-def _heading(paragraphs: Sequence[str]) -> Json:
+def _insert_heading(cells: list[Json], paragraphs: Sequence[str]) -> None:
+    """It goes below the title, which is the first cell unless that installs bayeslab."""
     source = f"> {PREPARED_FOR} " + "\n>\n> ".join(paragraphs)
-    return {"cell_type": "markdown", "id": "prepared-for", "metadata": {}, "source": source}
+    heading = {"cell_type": "markdown", "id": "prepared-for", "metadata": {}, "source": source}
+    cells.insert(2 if is_tagged(cells[0], INSTALL_TAG) else 1, heading)
