@@ -48,8 +48,9 @@ lint: $(READY) ## Check style, types and the direction of imports
 notebooks: $(READY) ## Refresh the stored outputs of every notebook (or ONLY=name) from its .py
 	PYTHONPATH=tests $(PY) -m support.refresh $(ONLY)
 
-site: $(READY) ## Build the course and the manual as a static site, in build/site
-	$(PY) -m sphinx -q --fail-on-warning --fresh-env --conf-dir docs/site --doctree-dir $(SITE)-doctrees . $(SITE)
+site: $(READY) ## Build the course and the manual as a static site, in build/site (to serve at URL=)
+	$(PY) -m sphinx -q --fail-on-warning --fresh-env --conf-dir docs/site --define "site_url=$(URL)" \
+		--doctree-dir $(SITE)-doctrees . $(SITE)
 	@echo "Open $(SITE)/index.html"
 
 bench: $(BENCH_ENV)/.installed ## Time bayeslab against its peers, in an environment of their own

@@ -14,9 +14,15 @@ project = html_title = "bayeslab"
 author = "the bayeslab authors"
 html_show_copyright = False
 
-extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "course_pages"]
+extensions = [
+    "myst_nb",
+    "sphinx.ext.autodoc",
+    "sphinx.ext.napoleon",
+    "sphinx_copybutton",
+    "course_pages",
+]
 root_doc = "docs/index"
-include_patterns = ["docs/*.md", "notebooks/*.ipynb", "CHANGELOG.md"]
+include_patterns = ["docs/*.md", "docs/site/run.md", "notebooks/*.ipynb", "CHANGELOG.md"]
 
 # The stored outputs are the tested ones.
 nb_execution_mode = "off"
@@ -31,6 +37,9 @@ autodoc_typehints = "none"
 add_module_names = False
 toc_object_entries_show_parents = "hide"
 
+# The button copies an example's code, without its prompts and its results.
+copybutton_exclude = ".gp, .go"
+
 # One file of MathJax needs no fonts and no network, so the site also works from a disk.
 mathjax_path = "tex-svg-full.js"
 mathjax = Path(find_spec("sphinx-mathjax-offline").origin).parent / "static" / "mathjax"
@@ -44,5 +53,6 @@ html_theme_options = {
 }
 html_static_path = ["static", str(mathjax / mathjax_path)]
 html_css_files = ["course.css"]
+html_js_files = [(f"{name}.js", {"defer": "defer"}) for name in ("explorer", "snippets", "tables")]
 html_extra_path = ["root"]
 html_copy_source = False

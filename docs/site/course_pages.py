@@ -1,82 +1,133 @@
-"""A Sphinx extension that lists the pages and folds the solutions.
+"""The Sphinx extension that turns the notebooks and the manual into the course's site.
 
-Both happen as Sphinx reads the files, so the files themselves stay plain Markdown and notebooks.
+It all happens as Sphinx reads the files, so the files themselves stay plain Markdown and notebooks.
 """
 
 import re
-from itertools import groupby
-from textwrap import dedent
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
 
+import downloads
+import explorers
+import jinja2
 import nbformat
+from docutils import nodes
+from folds import CLOSING, page_cells
+from kernel import outputs_of
 from nbformat.v4 import new_markdown_cell
 
+from bayeslab.course import dataset, keys, library
+from bayeslab_tools import hosted
+from bayeslab_tools.notebooks import is_tagged
+from bayeslab_tools.pool import cores
+
+START, RUN = "00_start_here", "docs/site/run"
 MANUAL = ["students", "lecturers", "batch", "analysts", "pitfalls"]
 REFERENCE = ["api", "solvers", "performance", "contributing", "writing-checks", "/CHANGELOG"]
-CONTENTS = {
-    "": ["/notebooks/00_*"],
-    "Labs": ["/notebooks/lab_*"],
-    "Exercises": ["/notebooks/exercise_*"],
-    "More notebooks": ["/notebooks/reference_*", "/notebooks/your_own_data"],
-    "Manual": MANUAL,
-    "Reference": REFERENCE,
-}
 
-WRITTEN_MARKER = re.compile(r"<!-- (?:BEGIN|END) SOLUTION -->")
-CODE_MARKER = re.compile(r"^ *# (?:BEGIN|END) SOLUTION *\n?", re.M)
-EXPLORER_NOTE = "*Open this notebook in JupyterLab to move the explorer's sliders.*"
+# The home page shows one lab's explorer, and what the first check says to the slip that it invites.
+HOME_EXPLORER = "lab_00_bayes_rule"
+HOME_SLIP = 'share = throws.sum()\ncheck("1", share)'
+
+
+@cache
+def stored(name):
+    return nbformat.read(library.notebooks()[name], as_version=4)
 
 
 def contents():
-    """The sidebar, as toctree directives."""
+    """The sidebar, as toctree directives. The notebooks keep the order of the course's map."""
+    text = "\n".join(cell.source for cell in stored(START).cells)
+    course = re.findall(r"^\|.*\((\w+)\.ipynb\)", text, flags=re.M)
+    others = [name for name in library.notebooks() if name not in [START, *course]]
     trees = []
-    for caption, pages in CONTENTS.items():
-        options = [":hidden:", ":glob:", *([f":caption: {caption}"] if caption else [])]
+    for caption, pages in {
+        "": [f"/{RUN}"],
+        "The course": [f"/notebooks/{name}" for name in [START, *course]],
+        "More notebooks": [f"/notebooks/{name}" for name in others],
+        "Manual": MANUAL,
+        "Reference": REFERENCE,
+    }.items():
+        options = [":hidden:", *([f":caption: {caption}"] if caption else [])]
         trees.append("\n".join(["```{toctree}", *options, "", *pages, "```"]))
     return "\n\n".join(trees)
 
 
-def pieces(cell):
-    """The cell's parts, each with whether it belongs to a solution."""
-    tags = cell.metadata.get("tags", [])
-    if cell.cell_type == "markdown":
-        for number, text in enumerate(WRITTEN_MARKER.split(cell.source)):
-            is_solution = number % 2 == 1 or "solution" in tags
-            if is_solution:
-                # A heading would start a new section, and so end the fold.
-                text = re.sub(r"^#{2,6} (.+)", r"**\1**\n", text, flags=re.M)
-            if text.strip():
-                yield is_solution, new_markdown_cell(dedent(text))
-        return
-    # A block cannot be cut out of its function, so the whole cell is folded, outputs included.
-    source, markers = CODE_MARKER.subn("", cell.source)
-    cell.source = source.rstrip()
-    yield bool(markers) or "solution" in tags, cell
-    if "explorer" in tags:
-        yield False, new_markdown_cell(EXPLORER_NOTE)
+def hints(name):
+    if name not in keys.names():
+        return {}
+    key = keys.Key(name, dataset(name))
+    return {label: key.spec(label)["hints"] for label in key}
 
 
-def fold_solutions(text):
-    """The notebook with each unbroken run of solution inside one closed <details>."""
-    notebook = nbformat.reads(text, as_version=4)
-    parts = [piece for cell in notebook.cells for piece in pieces(cell)]
-    notebook.cells = []
-    for is_solution, group in groupby(parts, key=lambda piece: piece[0]):
-        cells = [cell for _, cell in group]
-        if is_solution:
-            opening = new_markdown_cell('<details class="solution"><summary>Solution</summary>')
-            cells = [opening, *cells, new_markdown_cell("</details>")]
-        notebook.cells += cells
-    notebook.metadata["language_info"] = {"name": "python", "pygments_lexer": "ipython3"}
-    return nbformat.writes(notebook)
+def notebook_page(app, name):
+    solved, parts = stored(name), hints(name)
+    offer = downloads.offer(name, solved, bool(parts), Path(app.outdir), app.config.site_url)
+    first, *rest = page_cells(solved, parts)
+    title, _, opening = first.source.partition("\n")
+    cells = [new_markdown_cell(f"{title}\n\n{offer}\n\n{opening}")]
+    for cell in rest:
+        if alt := cell.metadata.get("alt"):
+            cell.metadata["mystnb"] = {"image": {"alt": alt}}
+        cells.append(cell)
+        if is_tagged(cell, "explorer"):
+            cells.append(new_markdown_cell(app.explorers[name]))
+    for number, cell in enumerate(cells):
+        cell.id = str(number)
+    language = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}
+    return nbformat.writes(nbformat.v4.new_notebook(cells=cells, metadata=language))
 
 
-def prepare(app, name, source):
-    if name == app.config.root_doc:
-        source[0] += "\n\n" + contents()
-    elif name.startswith("notebooks/"):
-        source[0] = fold_solutions(source[0])
+def home_page(app, text):
+    """The page with the showcase in place of its comment, and the sidebar."""
+    (reply,) = outputs_of(HOME_SLIP, START, Path(app.doctreedir, "outputs"))
+    template = jinja2.Template(Path(app.confdir, "showcase.md").read_text(encoding="utf-8"))
+    showcase = template.render(
+        explorer=app.explorers[HOME_EXPLORER], slip=HOME_SLIP, reply=reply["data"]["text/markdown"]
+    )
+    return re.sub("<!--.*-->", lambda _: showcase, text) + "\n\n" + contents()
+
+
+def before_reading(app):
+    """Build the wheel, and draw the explorers, one lab to a core."""
+    site, saved = Path(app.outdir), Path(app.doctreedir, "outputs")
+    if app.config.site_url:
+        hosted.wheel_address(app.config.site_url)  # refuses a bad address before the long wait
+    downloads.write_wheel(app.srcdir, site)
+    with ThreadPoolExecutor(cores()) as threads:
+        drawing = {
+            name: threads.submit(explorers.draw, name, cell.metadata.get("alt", ""), site, saved)
+            for name in library.notebooks()
+            for cell in stored(name).cells
+            if is_tagged(cell, "explorer")
+        }
+    app.explorers = {name: each.result() for name, each in drawing.items()}
+
+
+def on_reading(app, page, source):
+    if page == app.config.root_doc:
+        source[0] = home_page(app, source[0])
+    elif page == RUN:
+        template = jinja2.Template(source[0])
+        source[0] = template.render(wheel=downloads.WHEEL, url=app.config.site_url)
+    elif page.startswith("notebooks/"):
+        source[0] = notebook_page(app, page.removeprefix("notebooks/"))
+
+
+def keep_out_of_search(app, doctree):
+    """Mark formulas, and whatever is folded, with the class that Sphinx's index passes over."""
+    depth = 0
+    for node in doctree.findall(nodes.Element):
+        html = node.astext() if isinstance(node, nodes.raw) else ""
+        if html.startswith(("<details", CLOSING)):
+            depth += html.count("<details") - html.count(CLOSING)
+        elif depth or isinstance(node, nodes.math | nodes.math_block):
+            node["classes"].append("no-search")
 
 
 def setup(app):
-    app.connect("source-read", prepare)
-    return {"parallel_read_safe": True}
+    app.add_config_value("site_url", "", "env")
+    app.connect("builder-inited", before_reading)
+    app.connect("source-read", on_reading)
+    app.connect("doctree-read", keep_out_of_search)
