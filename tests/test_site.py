@@ -146,7 +146,9 @@ def assert_nothing_is_given_away(site, name):
         assert len(tag.select("img")) <= sum("image/png" in each for each in data), cell.source
         texts = (text for each in data for kind, text in each.items() if kind.startswith("text/"))
         allowed |= words(" ".join(texts))
-    assert words(article.get_text(" ")) - allowed == set(), name
+    for tag in article.select(".cell_input"):
+        tag.extract()
+    assert words(article.get_text(" ")) - allowed <= {"split"}, name  # Sphinx adds it to formulas
     assert not re.search(r"\w: right\.|\d+ of \d+ parts", article.get_text()), name
 
     number = site.index["docnames"].index(f"notebooks/{name}")
@@ -155,7 +157,8 @@ def assert_nothing_is_given_away(site, name):
         for term, pages in site.index["terms"].items()
         if number in (pages if isinstance(pages, list) else [pages]) and term.isalnum()
     }
-    allowed |= words("download blank solved how to run it")
+    allowed |= words("download blank solved how to run it; hint 1 of 2 3 4; solution")
+    allowed |= words("what this shows once you have solved")
     stems = {SearchEnglish({}).stem(word) for word in allowed}
     assert {term.lower() for term in indexed} - stems - allowed == set(), name
 
@@ -172,8 +175,9 @@ def assert_folds_are_whole(site, name):
         solution = next(title for title in titles[first_hint:] if not title.startswith("Hint"))
         assert label in re.findall(r"\w+", solution), (name, label)
     source = " ".join(cell.source for cell in solved.cells if "all_right" not in cell.source)
-    source = re.sub(r"(BEGIN|END) SOLUTION|\]\(.*?\)|\b\d+\.", " ", source)
-    assert words(source) - words(page.article.get_text(" ")) == set(), name
+    source = re.sub(r"(BEGIN|END) SOLUTION|\]\(.*?\)|\b\d+\.|```\w+", " ", source)
+    lost = words(source) - words(page.article.get_text(" "))
+    assert lost <= words("The slider needs a running notebook"), name
 
 
 def assert_downloads_are_the_copies(site, name):

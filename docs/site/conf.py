@@ -56,3 +56,4 @@ html_css_files = ["course.css"]
 html_js_files = [(f"{name}.js", {"defer": "defer"}) for name in ("explorer", "snippets", "tables")]
 html_extra_path = ["root"]
 html_copy_source = False
+html_domain_indices = False

@@ -4,6 +4,7 @@ It all happens as Sphinx reads the files, so the files themselves stay plain Mar
 """
 
 import re
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -29,6 +30,7 @@ REFERENCE = ["api", "solvers", "performance", "contributing", "writing-checks", 
 # The home page shows one lab's explorer, and what the first check says to the slip that it invites.
 HOME_EXPLORER = "lab_00_bayes_rule"
 HOME_SLIP = 'share = throws.sum()\ncheck("1", share)'
+NEEDS_KERNEL = re.compile(r"\(The slider needs a running notebook\.\)".replace(" ", r"\s+"))
 
 
 @cache
@@ -68,6 +70,7 @@ def notebook_page(app, name):
     title, _, opening = first.source.partition("\n")
     cells = [new_markdown_cell(f"{title}\n\n{offer}\n\n{opening}")]
     for cell in rest:
+        cell.source = NEEDS_KERNEL.sub("", cell.source)  # which here it does not
         if alt := cell.metadata.get("alt"):
             cell.metadata["mystnb"] = {"image": {"alt": alt}}
         cells.append(cell)
@@ -89,11 +92,18 @@ def home_page(app, text):
     return re.sub("<!--.*-->", lambda _: showcase, text) + "\n\n" + contents()
 
 
+def require_address(app, config):
+    """Refuse a bad URL at once, and without Sphinx's report of a crash."""
+    try:
+        if config.site_url:
+            hosted.wheel_address(config.site_url)
+    except ValueError as error:
+        sys.exit(f"Error: {error}")
+
+
 def before_reading(app):
     """Build the wheel, and draw the explorers, one lab to a core."""
     site, saved = Path(app.outdir), Path(app.doctreedir, "outputs")
-    if app.config.site_url:
-        hosted.wheel_address(app.config.site_url)  # refuses a bad address before the long wait
     downloads.write_wheel(app.srcdir, site)
     with ThreadPoolExecutor(cores()) as threads:
         drawing = {
@@ -116,18 +126,21 @@ def on_reading(app, page, source):
 
 
 def keep_out_of_search(app, doctree):
-    """Mark formulas, and whatever is folded, with the class that Sphinx's index passes over."""
+    """Give folds, formulas, outputs and explorers the class that Sphinx's index passes over."""
     depth = 0
     for node in doctree.findall(nodes.Element):
         html = node.astext() if isinstance(node, nodes.raw) else ""
+        is_formula = isinstance(node, nodes.math | nodes.math_block)
+        is_output = "cell_output" in node["classes"] or 'class="explorer"' in html
         if html.startswith(("<details", CLOSING)):
             depth += html.count("<details") - html.count(CLOSING)
-        elif depth or isinstance(node, nodes.math | nodes.math_block):
+        elif depth or is_formula or is_output:
             node["classes"].append("no-search")
 
 
 def setup(app):
     app.add_config_value("site_url", "", "env")
+    app.connect("config-inited", require_address)
     app.connect("builder-inited", before_reading)
     app.connect("source-read", on_reading)
     app.connect("doctree-read", keep_out_of_search)

@@ -1,4 +1,4 @@
-"""Sliders that need no kernel: a lab's explorer as a set of frames, and the HTML that shows them."""
+"""Sliders that need no kernel: a lab's explorer as a set of frames, and the HTML to show them."""
 
 import base64
 import json

@@ -60,7 +60,7 @@ def supplied(cell, blank, blocks, part):
 
 
 class Part:
-    """What has been held back since the last folds: a solution, and the labels that were checked."""
+    """What is held back until the next folds: a solution, and the labels that were checked."""
 
     def __init__(self, hints):
         self.hints, self.labels, self.solution, self.title = hints, [], [], None

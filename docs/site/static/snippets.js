@@ -12,7 +12,7 @@ function inPlainText(formula) {
 
 Search.htmlToText = (html, anchor) => {
   const article = new DOMParser().parseFromString(html, "text/html").querySelector("article");
-  const leftOut = "details, .downloads, .explorer, .headerlink, script, style";
+  const leftOut = "details, .cell_output, .downloads, .explorer, .headerlink, script, style";
   article.querySelectorAll(leftOut).forEach((element) => element.remove());
   article.querySelectorAll(".math").forEach((math) => math.replaceWith(inPlainText(math.textContent)));
   const section = anchor && article.querySelector(`[id="${anchor.slice(1)}"]`);
