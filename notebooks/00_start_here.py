@@ -66,7 +66,7 @@ check("1", share)
 # A few throws cannot settle how good she really is. The curve below shows how plausible they make
 # each value of $p$, her chance of scoring. By the end of the first lab you will have built it yourself.
 
-# %%
+# %% alt="Posterior density of her chance of scoring, from 0 to 1. It is one broad hill, highest at the share of throws that she scored."
 post = bl.exact(bl.BinomialBeta(n=1, a=1, b=1), throws)
 bl.plots.density(post["p"], xlabel="p, her chance of scoring", span=(0, 1))
 plt.show()

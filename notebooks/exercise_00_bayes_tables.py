@@ -110,7 +110,7 @@ check("1c", hers_is_spam)
 # calculation like that of 1c, with another base rate.
 
 
-# %%
+# %% alt="Line chart of the probability that an email is spam against the share of the inbox that is spam. Before looking it is the diagonal; after seeing the word free it arches above the diagonal, meeting it at both ends."
 def draw_base_rates(if_spam, if_genuine):
     before = np.linspace(0, 1, 201)
     after = before * if_spam / (before * if_spam + (1 - before) * if_genuine)

@@ -48,8 +48,10 @@ seed = whole_number("seed", seed)
 # *exponential*. A rate can be any positive number, so we give it a *gamma prior*: a gamma
 # distribution, with shape $\alpha$ and rate $\beta$, as in lab 2. The two densities are
 #
-# $$p(x_i \mid \lambda) = \lambda e^{-\lambda x_i}, \qquad
-# p(\lambda) = \frac{\beta^\alpha}{\Gamma(\alpha)}\,\lambda^{\alpha-1} e^{-\beta\lambda},$$
+# $$
+# p(x_i \mid \lambda) = \lambda e^{-\lambda x_i}, \qquad
+# p(\lambda) = \frac{\beta^\alpha}{\Gamma(\alpha)}\,\lambda^{\alpha-1} e^{-\beta\lambda},
+# $$
 #
 # for positive $x_i$ and $\lambda$. This gamma distribution has mean $\alpha/\beta$ and variance
 # $\alpha/\beta^2$. Beware that NumPy and SciPy take its *scale*, which is $1/\beta$.
@@ -85,8 +87,12 @@ print(f"{len(waits)} waits:", np.array2string(waits, precision=2, threshold=12))
 # <!-- BEGIN SOLUTION -->
 # The waits are independent, so their densities multiply. With $T = \sum_i x_i$ for the total,
 #
-# $$p(x \mid \lambda) = \prod_{i=1}^n \lambda e^{-\lambda x_i}
-# = \lambda^n e^{-\lambda x_1 - \dots - \lambda x_n} = \lambda^n e^{-\lambda T}.$$
+# $$
+# \begin{aligned}
+# p(x \mid \lambda) &= \prod_{i=1}^n \lambda e^{-\lambda x_i} \\
+# &= \lambda^n e^{-\lambda x_1 - \dots - \lambda x_n} = \lambda^n e^{-\lambda T}.
+# \end{aligned}
+# $$
 #
 # Only $n$ and $T$ appear, so they hold all that the data say about $\lambda$: they are *sufficient*.
 # The logarithm is $n\log\lambda - \lambda T$.
@@ -114,17 +120,23 @@ check("1a", log_likelihood)
 # <!-- BEGIN SOLUTION -->
 # Multiply the likelihood by the prior, and collect the powers of $\lambda$ and the exponentials:
 #
-# $$p(x \mid \lambda)\,p(\lambda)
-# = \lambda^n e^{-\lambda T} \cdot \frac{\beta^\alpha}{\Gamma(\alpha)}\,\lambda^{\alpha-1} e^{-\beta\lambda}
-# = \frac{\beta^\alpha}{\Gamma(\alpha)}\,\lambda^{(\alpha+n)-1} e^{-(\beta+T)\lambda}.$$
+# $$
+# \begin{aligned}
+# p(x \mid \lambda)\,p(\lambda) &= \lambda^n e^{-\lambda T} \cdot
+#   \frac{\beta^\alpha}{\Gamma(\alpha)}\,\lambda^{\alpha-1} e^{-\beta\lambda} \\
+# &= \frac{\beta^\alpha}{\Gamma(\alpha)}\,\lambda^{(\alpha+n)-1} e^{-(\beta+T)\lambda}.
+# \end{aligned}
+# $$
 #
 # Put $\alpha' = \alpha + n$ and $\beta' = \beta + T$, which are both positive. Bayes' theorem
 # divides this product by its integral over $\lambda$. The constant in front cancels, and the gamma
 # integral supplies the denominator:
 #
-# $$p(\lambda \mid x)
+# $$
+# p(\lambda \mid x)
 # = \frac{\lambda^{\alpha'-1} e^{-\beta'\lambda}}{\int_0^\infty u^{\alpha'-1} e^{-\beta' u}\,du}
-# = \frac{\beta'^{\,\alpha'}}{\Gamma(\alpha')}\,\lambda^{\alpha'-1} e^{-\beta'\lambda}.$$
+# = \frac{\beta'^{\,\alpha'}}{\Gamma(\alpha')}\,\lambda^{\alpha'-1} e^{-\beta'\lambda}.
+# $$
 #
 # That is the density of Gamma$(\alpha + n,\ \beta + T)$, so the family is conjugate. ∎
 #
@@ -177,15 +189,25 @@ check("1c", (rate_mean, rate_sd))
 # The integrand is the product that we found in part 1b. This time there is nothing for the constant
 # to cancel with, so it stays:
 #
-# $$p(x) = \frac{\beta^\alpha}{\Gamma(\alpha)} \int_0^\infty \lambda^{\alpha'-1} e^{-\beta'\lambda}\,d\lambda
-# = \frac{\beta^\alpha}{\Gamma(\alpha)} \cdot \frac{\Gamma(\alpha + n)}{(\beta + T)^{\alpha+n}},$$
+# $$
+# \begin{aligned}
+# p(x) &= \frac{\beta^\alpha}{\Gamma(\alpha)} \int_0^\infty \lambda^{\alpha'-1}
+#   e^{-\beta'\lambda}\,d\lambda \\
+# &= \frac{\beta^\alpha}{\Gamma(\alpha)} \cdot \frac{\Gamma(\alpha + n)}{(\beta + T)^{\alpha+n}},
+# \end{aligned}
+# $$
 #
 # by the gamma integral with $a = \alpha'$ and $b = \beta'$. ∎
 #
 # It is the prior's normalising constant divided by the posterior's. With no data the two are the
 # same and the evidence is 1, as it must be. Its logarithm is
 #
-# $$\log p(x) = \alpha\log\beta - \log\Gamma(\alpha) + \log\Gamma(\alpha') - \alpha'\log\beta'.$$
+# $$
+# \begin{aligned}
+# \log p(x) &= \alpha\log\beta - \log\Gamma(\alpha) \\
+# &\quad {} + \log\Gamma(\alpha') - \alpha'\log\beta'.
+# \end{aligned}
+# $$
 # <!-- END SOLUTION -->
 
 
@@ -230,7 +252,7 @@ check("1e", log_area)
 # %% [markdown]
 # Now divide the curve by its area, and plot it over the posterior density from part 1b.
 
-# %%
+# %% alt="Prior and posterior densities of the rate of calls per hour. The posterior is taller and narrower than the prior, and dots found by numerical integration lie on the curve given by the formula."
 # BEGIN SOLUTION
 posterior = stats.gamma(shape, scale=1 / rate)
 ax = bl.plots.densities(
@@ -274,15 +296,19 @@ np.testing.assert_allclose(exact.log_evidence, log_evidence(waits, alpha, beta))
 # <!-- BEGIN SOLUTION -->
 # Put in the posterior from part 1b, and take its constant outside the integral:
 #
-# $$p(t \mid x) = \frac{\beta'^{\,\alpha'}}{\Gamma(\alpha')}
-# \int_0^\infty \lambda^{(\alpha'+1)-1} e^{-(\beta'+t)\lambda}\,d\lambda.$$
+# $$
+# p(t \mid x) = \frac{\beta'^{\,\alpha'}}{\Gamma(\alpha')}
+# \int_0^\infty \lambda^{(\alpha'+1)-1} e^{-(\beta'+t)\lambda}\,d\lambda.
+# $$
 #
 # This is the gamma integral once more, with $a = \alpha' + 1$ and $b = \beta' + t$. Since
 # $\Gamma(\alpha' + 1) = \alpha'\,\Gamma(\alpha')$,
 #
-# $$p(t \mid x) = \frac{\beta'^{\,\alpha'}}{\Gamma(\alpha')} \cdot
+# $$
+# p(t \mid x) = \frac{\beta'^{\,\alpha'}}{\Gamma(\alpha')} \cdot
 # \frac{\Gamma(\alpha' + 1)}{(\beta' + t)^{\alpha'+1}}
-# = \frac{\alpha'\,\beta'^{\,\alpha'}}{(\beta' + t)^{\alpha'+1}}.$$
+# = \frac{\alpha'\,\beta'^{\,\alpha'}}{(\beta' + t)^{\alpha'+1}}.
+# $$
 #
 # Divide the top and the bottom by $\beta'^{\,\alpha'+1}$:
 #
@@ -315,8 +341,13 @@ check("1f", predictive_density)
 # <!-- BEGIN SOLUTION -->
 # Integrate the density from $t$ upwards. With $v = 1 + u/s$ we have $du = s\,dv$, and so
 #
-# $$\int_t^\infty \frac{c}{s}\left(1 + \frac{u}{s}\right)^{-(c+1)} du
-# = \int_{1+t/s}^\infty c\,v^{-(c+1)}\,dv = \left(1 + \frac{t}{s}\right)^{-c}.$$
+# $$
+# \begin{aligned}
+# &\int_t^\infty \frac{c}{s}\left(1 + \frac{u}{s}\right)^{-(c+1)} du \\
+# &\quad = \int_{1+t/s}^\infty c\,v^{-(c+1)}\,dv \\
+# &\quad = \left(1 + \frac{t}{s}\right)^{-c}.
+# \end{aligned}
+# $$
 #
 # At $t = 0$ this is 1, which shows that the density in part 1f has the right constant. ∎
 # <!-- END SOLUTION -->
@@ -387,7 +418,7 @@ assert np.all(tails["plug-in"] < tails["Lomax"])
 table = pd.DataFrame(tails, index=pd.Index(hours, name="longer than (hours)"))
 table.T.map("{:.3g}".format)
 
-# %% tags=["solution"]
+# %% alt="Chance of a wait longer than t hours against t, on a log scale. The plug-in exponential falls in a straight line. The Lomax curve bends away above it, and the simulated dots follow the Lomax." tags=["solution"]
 t, colours = np.linspace(0, 6, 100), bl.plots.COLOURS
 _, ax = plt.subplots()
 ax.semilogy(t, chance_of_longer(t, waits, alpha, beta), color=colours["predictive"], label="Lomax")
@@ -415,15 +446,22 @@ plt.show()
 # $\alpha_i = \alpha_{i-1} + 1$ and $\beta_i = \beta_{i-1} + x_i$. Let
 # $Z_i = \Gamma(\alpha_i)/\beta_i^{\alpha_i}$. The middle step of part 1f, at $t = x_i$, then says
 #
-# $$p(x_i \mid x_1, \dots, x_{i-1})
+# $$
+# p(x_i \mid x_1, \dots, x_{i-1})
 # = \frac{\beta_{i-1}^{\alpha_{i-1}}}{\Gamma(\alpha_{i-1})} \cdot \frac{\Gamma(\alpha_i)}{\beta_i^{\alpha_i}}
-# = \frac{Z_i}{Z_{i-1}}.$$
+# = \frac{Z_i}{Z_{i-1}}.
+# $$
 #
 # In the product of these over $i$, everything cancels but $Z_n/Z_0$, and that is the marginal
 # likelihood of part 1d. Taking logarithms turns the product into a sum. ∎
 #
 # The result holds for every model. It is the *chain rule* of probability,
-# $p(x_1, x_2, x_3) = p(x_1)\,p(x_2 \mid x_1)\,p(x_3 \mid x_1, x_2)$, and so on for more.
+#
+# $$
+# p(x_1, x_2, x_3) = p(x_1)\,p(x_2 \mid x_1)\,p(x_3 \mid x_1, x_2),
+# $$
+#
+# and so on for more.
 # <!-- END SOLUTION -->
 
 

@@ -93,13 +93,17 @@ check("2a", (prior_shape, prior_rate))
 # <!-- BEGIN SOLUTION -->
 # The counts are independent, so their probabilities multiply. With $S = \sum_i x_i$ for the total,
 #
-# $$\Pr(x \mid \lambda) = \prod_{i=1}^n \frac{\lambda^{x_i} e^{-\lambda}}{x_i!}
-# = \frac{\lambda^{S} e^{-n\lambda}}{\prod_i x_i!}.$$
+# $$
+# \Pr(x \mid \lambda) = \prod_{i=1}^n \frac{\lambda^{x_i} e^{-\lambda}}{x_i!}
+# = \frac{\lambda^{S} e^{-n\lambda}}{\prod_i x_i!}.
+# $$
 #
 # Multiply by the prior, and drop the factors that do not contain $\lambda$:
 #
-# $$p(\lambda \mid x) \propto \lambda^{S} e^{-n\lambda} \cdot \lambda^{\alpha-1} e^{-\beta\lambda}
-# = \lambda^{(\alpha+S)-1} e^{-(\beta+n)\lambda}.$$
+# $$
+# p(\lambda \mid x) \propto \lambda^{S} e^{-n\lambda} \cdot \lambda^{\alpha-1} e^{-\beta\lambda}
+# = \lambda^{(\alpha+S)-1} e^{-(\beta+n)\lambda}.
+# $$
 #
 # The only density of this form is Gamma$(\alpha + S,\ \beta + n)$. The shape adds up the events and
 # the rate adds up the time spent watching, so the prior is worth $\alpha$ clicks in $\beta$ minutes.
@@ -186,7 +190,7 @@ def shortest(distribution, level=0.95):
 
 
 prior_hpd, posterior_hpd = shortest(prior), shortest(posterior)
-print("prior    ", prior_hpd.round(3), "where the density is", prior.pdf(prior_hpd).round(3))
+print("prior", prior_hpd.round(3), "where the density is", prior.pdf(prior_hpd).round(3))
 heights = posterior.pdf(posterior_hpd)
 print("posterior", posterior_hpd.round(3), "where the density is", heights.round(3))
 # END SOLUTION
@@ -221,7 +225,11 @@ check("2f", (prior_chance, posterior_chance))
 
 # %% [markdown] tags=["solution"]
 # The prior's value can be confirmed by hand. Integrating by parts,
-# $\int_1^\infty 4\lambda e^{-2\lambda}\,d\lambda = \left[-(2\lambda + 1)e^{-2\lambda}\right]_1^\infty = 3e^{-2}$.
+#
+# $$
+# \int_1^\infty 4\lambda e^{-2\lambda}\,d\lambda
+# = \left[-(2\lambda + 1)e^{-2\lambda}\right]_1^\infty = 3e^{-2}.
+# $$
 #
 # The tempting route is to call the CDF, which answers the opposite question. Forget to tell
 # `round` how many decimals to keep, and you would claim certainty as well. Always hold a
@@ -243,7 +251,7 @@ pd.DataFrame(routes, index=["prior", "posterior"]).T.map("{:.4g}".format)
 # Plot the prior and the posterior densities on the same axes. You can use Matplotlib directly, or
 # pass a dictionary of labels and distributions to `bl.plots.densities`.
 
-# %%
+# %% alt="Prior and posterior densities of the rate of clicks per minute, each with its HPD interval shaded. The posterior is narrower, and has moved from the prior towards a dotted line at the average count."
 # BEGIN SOLUTION
 axis = {
     "xlabel": r"rate $\lambda$ (clicks per minute)",
@@ -257,7 +265,7 @@ plt.show()
 print(
     f"mean {prior.mean():.3f} → {posterior.mean():.3f} (the average count is {counts.mean():.3f})"
 )
-print(f"sd   {prior.std():.3f} → {posterior.std():.3f}")
+print(f"sd {prior.std():.3f} → {posterior.std():.3f}")
 # END SOLUTION
 
 # %% [markdown]
@@ -362,7 +370,7 @@ check("2k", (second_prior_chance, second_posterior_chance))
 #
 # Plot both priors and both posteriors together.
 
-# %%
+# %% alt="Two priors and their two posteriors for the rate of clicks per minute. Your prior has a hump and your colleague's falls steadily from zero, yet the two posteriors nearly coincide."
 # BEGIN SOLUTION
 opinions = {
     "prior, yours": prior,
@@ -403,9 +411,13 @@ pd.DataFrame(rows, index=headings).T.round(3)
 # <!-- BEGIN SOLUTION -->
 # The total count is $S = n\bar{x}$, so
 #
-# $$\frac{\alpha + S}{\beta + n}
-# = \frac{n}{\beta + n}\,\bar{x} + \frac{\beta}{\beta + n} \cdot \frac{\alpha}{\beta},
-# \qquad w = \frac{n}{\beta + n}.$$
+# $$
+# \begin{aligned}
+# \frac{\alpha + S}{\beta + n} &= \frac{n}{\beta + n}\,\bar{x} + \frac{\beta}{\beta + n} \cdot
+#   \frac{\alpha}{\beta}, \\
+# w &= \frac{n}{\beta + n}.
+# \end{aligned}
+# $$
 #
 # Both priors pull towards a mean of 1. Yours is worth two minutes of watching and your colleague's
 # only one, so theirs pulls less, and their posterior mean ends up nearer to the average count.

@@ -128,8 +128,13 @@ print(f"They span {np.log10(trial[-1] / trial[0]):.1f} powers of ten.")
 # <!-- BEGIN SOLUTION -->
 # Multiply the prior by the $n$ densities, and keep only the factors that contain $\beta$:
 #
-# $$p(\beta \mid y) \propto \beta^{-a_0-1} e^{-b_0/\beta} \prod_{i=1}^n \frac{1}{\beta} e^{-y_i^k/\beta}
-# = \beta^{-(a_0+n)-1} \exp\left(-\frac{b_0 + \sum_i y_i^k}{\beta}\right).$$
+# $$
+# \begin{aligned}
+# p(\beta \mid y) &\propto \beta^{-a_0-1} e^{-b_0/\beta} \prod_{i=1}^n
+#   \frac{1}{\beta} e^{-y_i^k/\beta} \\
+# &= \beta^{-(a_0+n)-1} \exp\left(-\frac{b_0 + \sum_i y_i^k}{\beta}\right).
+# \end{aligned}
+# $$
 #
 # This has the form of the inverse gamma density, with $a_n = a_0 + n$ and
 # $b_n = b_0 + \sum_i y_i^k$. Two densities that are proportional are equal, as both integrate to 1.
@@ -280,8 +285,13 @@ check("3e", simulated_losses)
 #
 # Multiplying the density by $\beta$ lowers its shape by one:
 #
-# $$\beta\,p_a(\beta) = \frac{b}{a - 1} \cdot \frac{b^{a-1}}{\Gamma(a - 1)}\,\beta^{-(a-1)-1} e^{-b/\beta}
-# = m\,p_{a-1}(\beta).$$
+# $$
+# \begin{aligned}
+# \beta\,p_a(\beta) &= \frac{b}{a - 1} \cdot
+#   \frac{b^{a-1}}{\Gamma(a - 1)}\,\beta^{-(a-1)-1} e^{-b/\beta} \\
+# &= m\,p_{a-1}(\beta).
+# \end{aligned}
+# $$
 #
 # So the last integral is $m\,F_{a-1}(d)$, and
 #
@@ -362,7 +372,7 @@ check("3i", best_quadratic)
 # The figure prices every estimate in the neighbourhood, and marks the three from the table. The
 # median sits at the bottom of the left curve, and the mean at the bottom of the right one.
 
-# %% tags=["solution"]
+# %% alt="Two U-shaped curves of expected loss against the estimate of beta, with the posterior mean, median and mode marked. Absolute loss is lowest at the median, and quadratic loss at the mean." tags=["solution"]
 candidates = np.linspace(mode - (mean - mode) / 3, mean + (mean - mode) / 2, 100)
 _, axes = plt.subplots(1, 2, figsize=(7, 3), gridspec_kw={"wspace": 0.08})
 for column, (ax, loss) in enumerate(zip(axes, ["absolute", "quadratic"], strict=True)):

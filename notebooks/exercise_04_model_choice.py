@@ -55,23 +55,35 @@ print(f"{len(meals)} meals:", np.array2string(meals, precision=2, threshold=14))
 #
 # **The first model, $M_1$,** says that meals are exponential, with a gamma prior on the rate:
 #
-# $$x_i \mid \lambda \sim \text{Exponential}(\lambda), \qquad
-# \lambda \sim \text{Gamma}(\alpha = 4,\ \beta = 1).$$
+# $$
+# \begin{aligned}
+# x_i \mid \lambda &\sim \text{Exponential}(\lambda), \\
+# \lambda &\sim \text{Gamma}(\alpha = 4,\ \beta = 1).
+# \end{aligned}
+# $$
 #
 # Every gamma distribution here is given by its shape and its rate. You solved this model in
 # exercise 1. With $c = \alpha + n$ and $s = \beta + \sum_i x_i$, the next meal has a Lomax
 # distribution, and the *evidence* (or marginal likelihood) has a closed form:
 #
-# $$\Pr(\text{next meal} > t \mid x) = \left(1 + \frac{t}{s}\right)^{-c}, \qquad
-# p(x \mid M_1) = \frac{\beta^\alpha\,\Gamma(c)}{\Gamma(\alpha)\,s^c}.$$
+# $$
+# \begin{aligned}
+# \Pr(\text{next meal} > t \mid x) &= \left(1 + \frac{t}{s}\right)^{-c}, \\
+# p(x \mid M_1) &= \frac{\beta^\alpha\,\Gamma(c)}{\Gamma(\alpha)\,s^c}.
+# \end{aligned}
+# $$
 #
 # **The second model, $M_2$,** says that meals are *log-normal*: their logarithms $y_i = \log x_i$
 # are normal, with mean $\mu$ and *precision* $\tau$ (one over the variance). As always, the second
 # number of a Normal is the standard deviation, which is $1/\sqrt{\tau}$:
 #
-# $$y_i \mid \mu, \tau \sim \text{Normal}(\mu,\ 1/\sqrt{\tau}), \qquad
-# \mu \mid \tau \sim \text{Normal}(\mu_0 = -1,\ 1/\sqrt{\tau}), \qquad
-# \tau \sim \text{Gamma}(\alpha = 10,\ \beta = 1).$$
+# $$
+# \begin{aligned}
+# y_i \mid \mu, \tau &\sim \text{Normal}(\mu,\ 1/\sqrt{\tau}), \\
+# \mu \mid \tau &\sim \text{Normal}(\mu_0 = -1,\ 1/\sqrt{\tau}), \\
+# \tau &\sim \text{Gamma}(\alpha = 10,\ \beta = 1).
+# \end{aligned}
+# $$
 #
 # Its $\alpha$ and $\beta$ have nothing to do with those of $M_1$. You met this *normal-gamma* prior
 # in the [lab on conjugate priors](lab_02_conjugate_priors.ipynb). Here the prior for $\mu$ is worth
@@ -83,8 +95,13 @@ print(f"{len(meals)} meals:", np.array2string(meals, precision=2, threshold=14))
 # *The posterior* has $\tau \sim \text{Gamma}(\alpha', \beta')$, and given $\tau$ it has
 # $\mu \sim \text{Normal}(\mu',\ 1/\sqrt{(n + 1)\tau})$, where
 #
-# $$\mu' = \frac{\mu_0 + n\bar{y}}{n + 1}, \qquad \alpha' = \alpha + \frac{n}{2}, \qquad
-# \beta' = \beta + \frac{n}{2}\left[v + \frac{(\bar{y} - \mu_0)^2}{n + 1}\right].$$
+# $$
+# \begin{aligned}
+# \mu' &= \frac{\mu_0 + n\bar{y}}{n + 1}, \\
+# \alpha' &= \alpha + \frac{n}{2}, \\
+# \beta' &= \beta + \frac{n}{2}\left[v + \frac{(\bar{y} - \mu_0)^2}{n + 1}\right].
+# \end{aligned}
+# $$
 #
 # *The next $y$* is $\mu' + \sigma T$, where $T$ has Student's $t$ distribution with $2\alpha'$
 # degrees of freedom: a bell with heavier tails than the normal's. Its scale $\sigma$ is given by
@@ -93,8 +110,10 @@ print(f"{len(meals)} meals:", np.array2string(meals, precision=2, threshold=14))
 #
 # *The marginal density* of $y_1, \dots, y_n$, with $\mu$ and $\tau$ averaged over their prior, is
 #
-# $$p(y \mid M_2) = \frac{1}{(2\pi)^{n/2}\,\sqrt{n + 1}} \cdot
-# \frac{\beta^\alpha\,\Gamma(\alpha')}{\Gamma(\alpha)\,\beta'^{\,\alpha'}}.$$
+# $$
+# p(y \mid M_2) = \frac{1}{(2\pi)^{n/2}\,\sqrt{n + 1}} \cdot
+# \frac{\beta^\alpha\,\Gamma(\alpha')}{\Gamma(\alpha)\,\beta'^{\,\alpha'}}.
+# $$
 #
 # The models picture quite different dogs. Under $M_1$ the likeliest meal is next to nothing, and
 # now and then there is a feast. Under $M_2$ meals cluster around a usual size.
@@ -214,7 +233,7 @@ mistaken = np.exp(stats.t.interval(0.95, 2 * shape, loc=mu, scale=squared_scale)
 for route, (low, high) in {"right": m2_interval, "σ² as the scale": mistaken}.items():
     held = log_next.cdf(np.log(high)) - log_next.cdf(np.log(low))
     inside = np.sum((low < meals) & (meals < high))
-    print(f"{route:16} ({low:.3f}, {high:.3f}) holds {held:.0%}, and {inside} of the meals so far")
+    print(f"{route}: ({low:.3f}, {high:.3f}) holds {held:.0%}, and {inside} of the meals so far")
 
 # %% [markdown]
 # ## Evidence
@@ -249,8 +268,12 @@ check("4e", m1_log_evidence)
 # range of meals has the same probability however we label it, so $p(x)\,dx = p(y)\,dy$. Since
 # $dy_i/dx_i = 1/x_i$ for each meal,
 #
-# $$p(x \mid M_2) = p(y \mid M_2) \prod_{i=1}^n \frac{1}{x_i}, \qquad
-# \log p(x \mid M_2) = \log p(y \mid M_2) - \sum_{i=1}^n \log x_i.$$
+# $$
+# \begin{aligned}
+# p(x \mid M_2) &= p(y \mid M_2) \prod_{i=1}^n \frac{1}{x_i}, \\
+# \log p(x \mid M_2) &= \log p(y \mid M_2) - \sum_{i=1}^n \log x_i.
+# \end{aligned}
+# $$
 #
 # The extra factor is the *Jacobian* of the change of variable. It contains no parameter, so it
 # cancels from the posterior, and it is easy to forget. It does not cancel between two models.
@@ -370,7 +393,7 @@ check("4h", (m1_medians, m2_medians))
 # %% [markdown]
 # Plot both sets of forecasts with the meals, placing each forecast at the day that it is *for*.
 
-# %%
+# %% alt="Each day's meal in kg, as a dot, with a line for each model's forecasts. The exponential model's forecasts run below the log-normal model's, and below most of the meals."
 # BEGIN SOLUTION
 few = len(meals) <= 30
 m1_style = {"color": "C2", "marker": "s" if few else "", "ls": "--", "label": "$M_1$, exponential"}
@@ -410,8 +433,13 @@ plt.show()
 # So each evening multiplies the Bayes factor by the ratio of the two models' densities for that
 # day's meal:
 #
-# $$\mathrm{BF}_{12}(i) = \mathrm{BF}_{12}(i - 1) \times
-# \frac{p(x_i \mid x_1, \dots, x_{i-1}, M_1)}{p(x_i \mid x_1, \dots, x_{i-1}, M_2)}.$$
+# $$
+# \begin{aligned}
+# \mathrm{BF}_{12}(i) &= \mathrm{BF}_{12}(i - 1) \\
+# &\quad {} \times
+#   \frac{p(x_i \mid x_1, \dots, x_{i-1}, M_1)}{p(x_i \mid x_1, \dots, x_{i-1}, M_2)}.
+# \end{aligned}
+# $$
 #
 # It moves towards whichever model was less surprised. A meal near the usual size rewards the bolder
 # forecast of $M_2$. A very large or very small one rewards $M_1$, which spreads its bets.
@@ -431,7 +459,7 @@ check("4i", factors)
 # Plot the factors on a logarithmic scale, where 3 to 1 for one model and 3 to 1 for the other lie
 # equally far from a tie.
 
-# %%
+# %% alt="Line chart of the log Bayes factor, evening by evening, with a grey band for factors between 1/3 and 3. It starts at zero, rises briefly, then falls out of the band on the side that favours the log-normal model."
 # BEGIN SOLUTION
 _, ax = plt.subplots()
 ax.axhspan(-np.log10(3), np.log10(3), color="0.5", alpha=0.15, lw=0, label="between 1/3 and 3")
@@ -472,7 +500,7 @@ check("4j", (m1_mse, m2_mse))
 # %% [markdown]
 # Plot the two running scores. Which model has forecast better so far?
 
-# %%
+# %% alt="Line chart of each model's running mean squared error, evening by evening. Both fall over the week, and the log-normal model's stays below the exponential model's."
 # BEGIN SOLUTION
 _, ax = plt.subplots()
 ax.plot(evenings[1:], m1_mse, **m1_style)

@@ -128,7 +128,7 @@ check("1d", fewer_girls)
 # The probability in 1d is the area to the left of that line.
 
 
-# %%
+# %% alt="Posterior density of the chance of a girl, a symmetrical bell with the credible interval shaded. A dashed line at the share of girls among all births stands in the right tail, outside the shading."
 def draw_posterior(a, b, interval):
     ax = bl.plots.density(bl.Beta(a=a, b=b), label="posterior", shade=interval)
     ax.axvline(0.485, color=bl.plots.COLOURS["data"], linestyle="--", label="all births")
@@ -238,8 +238,11 @@ check("3a", (log_evidence_0, log_evidence_1))
 # Under $H_1$ we average the binomial probability over the prior, and almost everything cancels:
 #
 # $$
-# \int_0^1 \binom{n}{y} p^y (1-p)^{n-y}\,dp
-# = \frac{n!}{y!\,(n-y)!} \times \frac{y!\,(n-y)!}{(n+1)!} = \frac{1}{n+1}.
+# \begin{aligned}
+# &\int_0^1 \binom{n}{y} p^y (1-p)^{n-y}\,dp \\
+# &\quad = \frac{n!}{y!\,(n-y)!} \times \frac{y!\,(n-y)!}{(n+1)!} \\
+# &\quad = \frac{1}{n+1}.
+# \end{aligned}
 # $$
 #
 # The flat prior bets equally on every count, from no girls at all to nothing but girls.
@@ -300,7 +303,7 @@ np.testing.assert_allclose(bf01, stats.beta(a, b).pdf(0.485))
 # stubborn. Where the curve is above the dashed line the data favour $H_0$, and below it $H_1$.
 
 
-# %%
+# %% alt="Bayes factor for the null hypothesis against the worth of the rival's prior in births, both on log scales. The curve starts above 1 for vague priors, dips below 1 for moderate ones, and returns to 1 for very firm ones."
 def draw_factors(girls, births):
     worths = np.geomspace(0.2, 200_000, 121)
     no_unknowns = bl.Model(prior={}, likelihood=lambda: bl.Binomial(n=births, p=0.485))

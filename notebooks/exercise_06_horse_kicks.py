@@ -84,8 +84,10 @@ check("1a", dispersion)
 # a single rate $\lambda$:
 #
 # $$
-# x_i \mid \lambda \sim \text{Poisson}(\lambda), \qquad
-# \lambda \sim \text{Gamma}(\text{shape } 1, \text{rate } 1).
+# \begin{aligned}
+# x_i \mid \lambda &\sim \text{Poisson}(\lambda), \\
+# \lambda &\sim \text{Gamma}(\text{shape } 1, \text{rate } 1).
+# \end{aligned}
 # $$
 #
 # **1b.** The posterior of $\lambda$ is a gamma distribution. Find its `shape` and `rate`.
@@ -125,8 +127,12 @@ check("1c", forecast)
 # with $s + x$ and $r + 1$:
 #
 # $$
-# \int_0^\infty \frac{\lambda^x e^{-\lambda}}{x!}\; \frac{r^s \lambda^{s-1} e^{-r\lambda}}{\Gamma(s)}\,d\lambda
-# = \frac{\Gamma(s+x)}{x!\;\Gamma(s)} \left(\frac{r}{r+1}\right)^s \left(\frac{1}{r+1}\right)^x.
+# \begin{aligned}
+# &\int_0^\infty \frac{\lambda^x e^{-\lambda}}{x!}\;
+#   \frac{r^s \lambda^{s-1} e^{-r\lambda}}{\Gamma(s)}\,d\lambda \\
+# &\quad = \frac{\Gamma(s+x)}{x!\;\Gamma(s)} \left(\frac{r}{r+1}\right)^s
+#   \left(\frac{1}{r+1}\right)^x.
+# \end{aligned}
 # $$
 #
 # Put $x = 0, 1, 2, 3, 4$ into that.
@@ -165,8 +171,11 @@ check("2a", mixed_probability)
 # Take the constants outside, and what remains is the gamma integral:
 #
 # $$
-# \Pr(x \mid c) = \frac{c}{x!} \int_0^\infty \lambda^x e^{-(1+c)\lambda}\,d\lambda
-# = \frac{c}{x!} \times \frac{x!}{(1+c)^{x+1}} = \frac{c}{1+c} \left(\frac{1}{1+c}\right)^x.
+# \begin{aligned}
+# \Pr(x \mid c) &= \frac{c}{x!} \int_0^\infty \lambda^x e^{-(1+c)\lambda}\,d\lambda \\
+# &= \frac{c}{x!} \times \frac{x!}{(1+c)^{x+1}} \\
+# &= \frac{c}{1+c} \left(\frac{1}{1+c}\right)^x.
+# \end{aligned}
 # $$
 #
 # That is a geometric distribution, with $p = c/(1+c)$.
@@ -176,7 +185,10 @@ check("2a", mixed_probability)
 # rival is a *geometric* distribution, which we shall write with a new parameter $p$:
 #
 # $$
-# \Pr(x \mid p) = p\,(1-p)^x \quad \text{for } x = 0, 1, 2, \dots, \qquad p \sim \text{Beta}(1, 1).
+# \begin{gathered}
+# \Pr(x \mid p) = p\,(1-p)^x \quad \text{for } x = 0, 1, 2, \dots, \\
+# p \sim \text{Beta}(1, 1).
+# \end{gathered}
 # $$
 #
 # If its mean is $m$, its variance is $m(1 + m)$. Its dispersion index is therefore $1 + m$: it is
@@ -202,7 +214,7 @@ check("2b", (a, b))
 # much the same mean. The geometric spreads its bets: more zeros, fewer ones, and a longer tail.
 
 
-# %%
+# %% alt="Bars of the observed share of corps-years with 0 to 4 deaths, with a line for each model's forecast. The Poisson line follows the bars closely. The geometric line is too high at no deaths and too low at one."
 def draw_forecasts(deaths, forecast, a, b):
     counts = np.arange(5)
     shares = np.bincount(deaths, minlength=5)[:5] / len(deaths)
@@ -214,7 +226,9 @@ def draw_forecasts(deaths, forecast, a, b):
     ax.set(xlabel="deaths in a corps-year", ylabel="share of corps-years", xticks=counts)
     ax.legend()
     plt.show()
-    print(f"observed  {shares.round(3)}\ngeometric {rival.round(3)}")
+    print("deaths  observed  geometric")
+    for count in counts:
+        print(f"{count:6}  {shares[count]:8.3f}  {rival[count]:9.3f}")
 
 
 if check.passed("1c", "2b"):
@@ -258,10 +272,11 @@ check("3b", log_bf)
 # With $S = \sum x_i$, the two integrals are
 #
 # $$
-# \int_0^\infty \frac{\lambda^S e^{-n\lambda}}{\prod x_i!}\,e^{-\lambda}\,d\lambda
-# = \frac{\Gamma(S+1)}{(n+1)^{S+1} \prod x_i!},
-# \qquad
-# \int_0^1 p^n (1-p)^S\,dp = B(n+1, S+1).
+# \begin{aligned}
+# \int_0^\infty \frac{\lambda^S e^{-n\lambda}}{\prod x_i!}\,e^{-\lambda}\,d\lambda &=
+#   \frac{\Gamma(S+1)}{(n+1)^{S+1} \prod x_i!}, \\
+# \int_0^1 p^n (1-p)^S\,dp &= B(n+1, S+1).
+# \end{aligned}
 # $$
 #
 # The tempting route drops $\prod x_i!$, as we happily do when finding a posterior. But only one of
@@ -308,7 +323,7 @@ check("4a", (zeros_poisson, zeros_geometric))
 # A share near 0 or near 1 is a warning: the model nearly always makes too few zeros, or too many.
 # In the figure, look for the model whose histogram has the observed line well inside it.
 
-# %% tags=["solution"]
+# %% alt="Histograms of the number of corps-years with no death in replicates from each model. A line at the observed number is near the middle of the Poisson histogram, and in the left tail of the geometric one." tags=["solution"]
 _, ax = plt.subplots()
 both = np.append(poisson_zeros, geometric_zeros)
 edges = np.arange(both.min() - 0.5, both.max() + 1)

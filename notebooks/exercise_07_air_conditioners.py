@@ -67,8 +67,10 @@ print(f"{len(hours)} intervals: mean {hours.mean():.1f} hours, median {np.median
 # that are still running, is a constant $\lambda$ per hour. That makes the times exponential:
 #
 # $$
-# M_1: \quad p(t \mid \lambda) = \lambda e^{-\lambda t}, \qquad
-# \lambda \sim \text{Gamma}(\text{shape } 1, \text{rate } 100).
+# \begin{aligned}
+# M_1: \quad p(t \mid \lambda) &= \lambda e^{-\lambda t}, \\
+# \lambda &\sim \text{Gamma}(\text{shape } 1, \text{rate } 100).
+# \end{aligned}
 # $$
 #
 # The prior is worth one failure in 100 hours.
@@ -107,8 +109,10 @@ check("1b", log_evidence_1)
 # With $T = \sum t_i$, the likelihood is $\lambda^n e^{-\lambda T}$, and so
 #
 # $$
-# p(t \mid M_1) = \int_0^\infty \lambda^n e^{-\lambda T} \times 100\,e^{-100\lambda}\,d\lambda
-# = \frac{100\;\Gamma(n+1)}{(100 + T)^{n+1}}.
+# \begin{aligned}
+# p(t \mid M_1) &= \int_0^\infty \lambda^n e^{-\lambda T} \times 100\,e^{-100\lambda}\,d\lambda \\
+# &= \frac{100\;\Gamma(n+1)}{(100 + T)^{n+1}}.
+# \end{aligned}
 # $$
 
 # %% [markdown]
@@ -118,18 +122,23 @@ check("1b", log_evidence_1)
 # $y = \log t$, is normal. With $\tau$ for the precision, which is 1 over the variance:
 #
 # $$
-# M_2: \quad y \sim \text{Normal}(\mu, 1/\sqrt{\tau}), \qquad
-# \mu \mid \tau \sim \text{Normal}\big(m_0, 1/\sqrt{\kappa_0\tau}\big), \qquad
-# \tau \sim \text{Gamma}(a_0, \text{rate } b_0).
+# \begin{aligned}
+# M_2: \quad y &\sim \text{Normal}(\mu, 1/\sqrt{\tau}), \\
+# \mu \mid \tau &\sim \text{Normal}\big(m_0, 1/\sqrt{\kappa_0\tau}\big), \\
+# \tau &\sim \text{Gamma}(a_0, \text{rate } b_0).
+# \end{aligned}
 # $$
 #
 # Take $m_0 = 4$ (about 55 hours), $\kappa_0 = 1$ and $a_0 = b_0 = 2$. This is the normal-gamma
 # prior of lab 2. With $\bar y$ for the mean of the $n$ logs, its posterior has the same form, with
 #
 # $$
-# m_n = \frac{\kappa_0 m_0 + n\bar y}{\kappa_n}, \quad \kappa_n = \kappa_0 + n, \quad
-# a_n = a_0 + \frac{n}{2}, \quad
-# b_n = b_0 + \frac12 \sum (y_i - \bar y)^2 + \frac{\kappa_0\,n\,(\bar y - m_0)^2}{2\kappa_n}.
+# \begin{aligned}
+# m_n &= \frac{\kappa_0 m_0 + n\bar y}{\kappa_n}, \\
+# \kappa_n &= \kappa_0 + n, \\
+# a_n &= a_0 + \frac{n}{2}, \\
+# b_n &= b_0 + \frac12 \sum (y_i - \bar y)^2 + \frac{\kappa_0\,n\,(\bar y - m_0)^2}{2\kappa_n}.
+# \end{aligned}
 # $$
 #
 # **2a.** Find `m_n`, `kappa_n`, `a_n` and `b_n`.
@@ -184,8 +193,11 @@ check("2b", log_evidence_2)
 # surviving past $t$ hours is
 #
 # $$
-# M_3: \quad S(t) = \exp\!\big(-h\,(t/100)^k\big), \qquad h \sim \text{Exponential}(\text{rate } 1),
-# \qquad k \sim \text{Gamma}(\text{shape } 2, \text{rate } 2),
+# \begin{aligned}
+# M_3: \quad S(t) &= \exp\!\bigl(-h\,(t/100)^k\bigr), \\
+# h &\sim \text{Exponential}(\text{rate } 1), \\
+# k &\sim \text{Gamma}(\text{shape } 2, \text{rate } 2),
+# \end{aligned}
 # $$
 #
 # with $h$ and $k$ independent in the prior. If $k > 1$ the hazard rises, and units wear out. If
@@ -218,7 +230,7 @@ check("3a", log_joint)
 # The distribution function is $1 - S(t)$, so the density is
 #
 # $$
-# -S'(t) = \frac{hk}{100} \left(\frac{t}{100}\right)^{k-1} \exp\!\big(-h\,(t/100)^k\big).
+# -S'(t) = \frac{hk}{100} \left(\frac{t}{100}\right)^{k-1} \exp\!\bigl(-h\,(t/100)^k\bigr).
 # $$
 #
 # Dividing by $S(t)$ gives the hazard, which is proportional to $t^{k-1}$: that is why it rises when
@@ -272,7 +284,7 @@ check("3c", wears_out)
 # The heat map shows the joint posterior. The probability of wear is all the mass above the dashed
 # line, whatever $h$ may be. The line itself is the exponential model.
 
-# %% tags=["solution"]
+# %% alt="Heat map of the Weibull model's joint posterior, with h across and the shape k upwards. Its one oval peak lies below the dashed line at k = 1, but its upper part crosses that line." tags=["solution"]
 h_weights = weights.sum(axis=1)
 rows = h_weights > h_weights.max() / 1000  # leave out the parts of the mesh that are nearly empty
 columns = k_weights > k_weights.max() / 1000
@@ -392,7 +404,10 @@ check("5b", early)
 # averaged over like any other:
 #
 # $$
-# \Pr(t < d \mid \text{data}) = \sum_{j=1}^3 \Pr(M_j \mid \text{data})\,\Pr(t < d \mid M_j, \text{data}).
+# \begin{aligned}
+# &\Pr(t < d \mid \text{data}) \\
+# &\quad = \sum_{j=1}^3 \Pr(M_j \mid \text{data})\,\Pr(t < d \mid M_j, \text{data}).
+# \end{aligned}
 # $$
 #
 # **5c.** Find `ready`, the best $d$ under this averaged forecast, to within 0.01 hours.
@@ -419,7 +434,7 @@ check("5c", ready)
 # crosses 0.1, and the dot is our decision. Models of similar evidence can still give quite different
 # advice, because the evidence scores the whole distribution and this decision uses just one tail.
 
-# %% tags=["solution"]
+# %% alt="Chance of a failure against hours of service, as rising curves for the exponential, log-normal and Weibull models and their average. A dot marks where the average crosses a chance of 0.1, after the Weibull and before the exponential." tags=["solution"]
 times = np.linspace(0.01, 2.5 * ready, 40)
 curves = np.array([fails_by(time) for time in times])
 _, ax = plt.subplots()

@@ -66,8 +66,10 @@ print(f"{len(readings)} readings; halfway between the extremes is {halfway:.2f} 
 # normal's. Faults are commonest near the junction but can occur anywhere, so the prior is Cauchy too:
 #
 # $$
-# p(x_i \mid \theta) = \frac{1}{\pi\,\big(1 + (x_i - \theta)^2\big)}, \qquad
-# p(\theta) = \frac{1}{\pi\,(1 + \theta^2)}.
+# \begin{aligned}
+# p(x_i \mid \theta) &= \frac{1}{\pi\,\big(1 + (x_i - \theta)^2\big)}, \\
+# p(\theta) &= \frac{1}{\pi\,(1 + \theta^2)}.
+# \end{aligned}
 # $$
 #
 # The readings are independent, given $\theta$.
@@ -154,7 +156,7 @@ check("1c", east)
 # camp is right and the other is echoes, and that it cannot be sure which.
 
 
-# %%
+# %% alt="Posterior density of the fault's position in km, with a tick for each reading. There are two peaks, one over each cluster of readings. The western is the taller, and a deep valley lies between them."
 def draw_posterior(readings, ax, shade=None):
     """Draw the package's version of your posterior, and return it."""
     model = bl.Model(
@@ -188,7 +190,7 @@ median = thetas[np.searchsorted(cumulative, 0.5)]  # the first node to reach a h
 mode = thetas[density.argmax()]
 for name, place in {"mean": mean, "median": median, "mode": mode}.items():
     height = np.interp(place, thetas, density) / density.max()
-    print(f"{name:6} {place:5.2f} km, where the density is {100 * height:.3g}% of its peak")
+    print(f"{name} {place:.2f} km, where the density is {100 * height:.3g}% of its peak")
 # END SOLUTION
 
 # %%
@@ -266,7 +268,7 @@ check("3b", pieces)
 # beneath is the equal-tail interval. Each holds 95%.
 
 
-# %%
+# %% alt="The two-peaked posterior of the fault's position, cut by a dashed water level. The HPD set is shaded in two pieces, one under each peak, while the bar of the equal-tail interval runs straight across the valley."
 def draw_search(readings, pieces, interval):
     _, ax = plt.subplots()
     theta = draw_posterior(readings, ax, shade=pieces)
@@ -362,7 +364,7 @@ check("4b", east_now)
 # the scales. It acts as a vote between the peaks: it changes their heights a great deal, and their
 # places hardly at all.
 
-# %% tags=["solution"]
+# %% alt="Posterior density of the fault's position before and after the new reading. The western peak, which was the taller, almost vanishes, and the eastern peak grows to hold most of the probability." tags=["solution"]
 _, ax = plt.subplots()
 draw_posterior(readings, ax)
 ax.plot(

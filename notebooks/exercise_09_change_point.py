@@ -63,7 +63,7 @@ years = 1851 + np.arange(len(counts))
 print(f"{counts.sum()} disasters from {years[0]} to {years[-1]}")
 
 
-# %%
+# %% alt="Bar chart of coal-mining disasters in each year from 1851 to 1962. The early decades often have three or more a year, and the later ones mostly none or one."
 def draw_record():
     _, ax = plt.subplots()
     ax.stairs(counts, np.append(years, years[-1] + 1) - 0.5, fill=True, color="0.7")
@@ -81,7 +81,10 @@ plt.show()
 # Start with one rate for the whole record. The yearly counts are independent, and
 #
 # $$
-# x_i \mid \lambda \sim \text{Poisson}(\lambda), \qquad \lambda \sim \text{Exponential}(\text{rate } 1).
+# \begin{aligned}
+# x_i \mid \lambda &\sim \text{Poisson}(\lambda), \\
+# \lambda &\sim \text{Exponential}(\text{rate } 1).
+# \end{aligned}
 # $$
 #
 # This prior is also a gamma distribution, with shape 1 and rate 1, so lab 2's Poisson–gamma update
@@ -228,7 +231,7 @@ check("2d", shortlist)
 # fit at a stroke.
 
 
-# %%
+# %% alt="Bar chart of the posterior probability that each year is the first of the late rate, with the shortlist coloured. Nearly all the probability lies in about a dozen years, and the shortlist has a gap in it."
 def draw_shortlist(counts, shortlist):
     # The package's route to your `probabilities`: it updates year by year, from each end.
     steady = bl.PoissonGamma(shape=1, rate=1)
@@ -316,7 +319,7 @@ check("4a", (early_mean, late_mean))
 # We can now draw the posterior mean of the rate in each year. Every split has a sharp step, but the
 # average of those steps is a slope, as wide as our doubt about the year.
 
-# %% tags=["solution"]
+# %% alt="Bars of disasters in each year, with a line for the posterior mean rate. The line is high and level in the early decades, slides down over about ten years, and then stays low and level." tags=["solution"]
 late_part = np.cumsum(probabilities * late_shape / late_rate)  # splits at or before each year
 early_part = early_mean - np.cumsum(probabilities * early_shape / early_rate)  # splits after it
 ax = draw_record()

@@ -54,7 +54,7 @@ assay = dataset("exercise_10_bioassay", seed=seed, n=n)
 # %%
 check = Checker("exercise_10_bioassay", assay)
 log_dose, deaths = assay["log_dose"], assay["deaths"]
-print("log dose:       ", np.array2string(log_dose, threshold=20))
+print("log dose:", np.array2string(log_dose, threshold=20))
 print("deaths out of 5:", np.array2string(deaths, threshold=20))
 
 # %% [markdown]
@@ -64,8 +64,11 @@ print("deaths out of 5:", np.array2string(deaths, threshold=20))
 # others. The log odds of death are a straight line in the log dose:
 #
 # $$
-# y_i \sim \text{Binomial}(5, p_i), \qquad
-# p_i = \text{expit}(\alpha + \beta x_i), \qquad \text{expit}(z) = \frac{1}{1 + e^{-z}}.
+# \begin{aligned}
+# y_i &\sim \text{Binomial}(5, p_i), \\
+# p_i &= \text{expit}(\alpha + \beta x_i), \\
+# \text{expit}(z) &= \frac{1}{1 + e^{-z}}.
+# \end{aligned}
 # $$
 #
 # We give $\alpha$ and $\beta$ flat priors over the whole line. These are *improper*: their area is
@@ -218,7 +221,7 @@ check("2b", slope_mean)
 # cross at the mode. A normal posterior would make an ellipse centred on that cross. Does yours?
 
 
-# %%
+# %% alt="Left, the chain's slope against the step: a dense fuzz with upward spikes. Right, a scatter of slope against intercept: a cloud that leans and fans out to the upper right, with a cross at the mode near its narrow end."
 def draw_chain(chain, mode):
     _, (left, right) = plt.subplots(1, 2, figsize=(8, 3.4))
     bl.plots.traces(chain[:2000, 1], left, ylabel=r"slope, $\beta$")
@@ -301,7 +304,7 @@ check("3b", risks)
 # at the mode. They may look alike, but the decision will turn on the far left, where both are small.
 
 
-# %%
+# %% alt="Chance of death against log dose: many faint S-shaped curves from the posterior, with the observed shares as dots. The average curve and the curve at the mode lie close together, and pass near the dots."
 def draw_curves(log_dose, deaths, mode):
     model = bl.Model(
         prior={"alpha": bl.Flat(), "beta": bl.Flat()},

@@ -120,7 +120,7 @@ check("1c", lift_interval)
 # would be hard to guess from the overlap on the left.
 
 
-# %%
+# %% alt="Left, posterior densities of the chance of an order under A and B, which overlap, with B further right. Right, the density of the lift, B minus A: mostly above zero, though its shaded interval includes zero."
 def draw_lift(trial, interval):
     orders, on_b = [trial["orders_a"], trial["orders_b"]], [False, True]
     model = bl.Model(
@@ -150,7 +150,10 @@ if check.passed("1a", "1b", "1c"):
 # nothing. If we choose the worse one, we lose the difference:
 #
 # $$
-# L(\text{choose A}) = \max(p_B - p_A,\ 0), \qquad L(\text{choose B}) = \max(p_A - p_B,\ 0).
+# \begin{aligned}
+# L(\text{choose A}) &= \max(p_B - p_A,\ 0), \\
+# L(\text{choose B}) &= \max(p_A - p_B,\ 0).
+# \end{aligned}
 # $$
 #
 # **2a.** Write a function that estimates the posterior expected loss of each choice. Its arguments
@@ -294,7 +297,10 @@ np.testing.assert_allclose(ours, scipys.sum())
 # say only that a checkout takes a minute or so:
 #
 # $$
-# \mu_A,\ \mu_B \sim \text{Normal}(60, 30), \qquad \sigma \sim \text{Exponential}(\text{rate } 0.1).
+# \begin{aligned}
+# \mu_A,\ \mu_B &\sim \text{Normal}(60, 30), \\
+# \sigma &\sim \text{Exponential}(\text{rate } 0.1).
+# \end{aligned}
 # $$
 #
 # The package wants the data in one array, so we join the groups end to end, and note which times
@@ -391,7 +397,7 @@ check("4b", verdict)
 # would have believed with the same priors and a normal likelihood.
 
 
-# %%
+# %% alt="Two posterior densities of the gap in checkout time, B minus A, over a grey band for the ROPE. The Student-t model's is narrow, below zero and almost all inside the band. The normal model's is wide, and spills out on both sides."
 def draw_gaps(seconds_a, seconds_b):
     seconds = np.concatenate([seconds_a, seconds_b])
     on_b = np.arange(len(seconds)) >= len(seconds_a)
@@ -409,7 +415,7 @@ def draw_gaps(seconds_a, seconds_b):
         post = bl.grid(bl.Model(prior, likelihood), seconds)
         gap = curves[f"posterior, {name}"] = post.derive(lambda mu_a, mu_b: mu_b - mu_a)
         low, high = gap.interval(0.95)
-        print(f"{name:9}  gap from {low:.1f} to {high:.1f}; median σ {post['sigma'].median():.1f}")
+        print(f"{name}: gap from {low:.1f} to {high:.1f}; median σ {post['sigma'].median():.1f}")
 
     ax = bl.plots.densities(curves, xlabel=r"gap, $\mu_B - \mu_A$ (seconds)")
     ax.axvspan(-10, 10, color=bl.plots.COLOURS["data"], alpha=0.12, linewidth=0, label="ROPE")

@@ -67,8 +67,10 @@ print(f"Relapses: {relapsed.sum()}. Censored: {len(weeks) - relapsed.sum()}.")
 # it is a constant, $\lambda$ per week. Then the length $T$ of a remission is exponential, with
 #
 # $$
-# \text{density } f(t) = \lambda e^{-\lambda t}, \qquad
-# \text{survival function } S(t) = \Pr(T > t) = e^{-\lambda t}.
+# \begin{aligned}
+# \text{density } f(t) &= \lambda e^{-\lambda t}, \\
+# \text{survival function } S(t) &= \Pr(T > t) = e^{-\lambda t}.
+# \end{aligned}
 # $$
 #
 # A likelihood is the probability of what we saw. For a relapse at week $t$, that is the density
@@ -191,7 +193,7 @@ check("2a", (if_dropped, if_ignored))
 # leaves the count without making a step.
 
 
-# %%
+# %% alt="Share still in remission against weeks: the Kaplan-Meier staircase and three falling curves. The curve that allows for censoring follows the staircase. Those that ignore censoring or drop the censored times fall far below it."
 def draw_survival(weeks, relapsed):
     times, seen = np.arange(0, 1.3 * weeks.max(), 0.25), weeks[relapsed]
     observed = stats.ecdf(stats.CensoredData(seen, right=weeks[~relapsed])).sf
@@ -297,8 +299,10 @@ check("3a", ratio_interval)
 # distribution allows for that. With a shape $k$ and a scale $s$, in weeks,
 #
 # $$
-# S(t) = \exp\!\big(-(t/s)^k\big), \qquad
-# f(t) = -S'(t) = \underbrace{\frac{k}{s}\left(\frac{t}{s}\right)^{k-1}}_{\text{the hazard}} S(t).
+# \begin{aligned}
+# S(t) &= \exp\!\bigl(-(t/s)^k\bigr), \\
+# f(t) &= -S'(t) = \underbrace{\frac{k}{s}\left(\frac{t}{s}\right)^{k-1}}_{\text{the hazard}} S(t).
+# \end{aligned}
 # $$
 #
 # The hazard rises with time if $k > 1$, and falls if $k < 1$. At $k = 1$ we have the exponential

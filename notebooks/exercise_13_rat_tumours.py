@@ -54,8 +54,8 @@ controls = dataset("exercise_13_rat_tumours", seed=seed, n=n)
 # %%
 check = Checker("exercise_13_rat_tumours", controls)
 tumours, rats = controls["tumours"], controls["rats"]
-print("with tumours:", np.array2string(tumours, threshold=20, edgeitems=8))
-print("rats:        ", np.array2string(rats, threshold=20, edgeitems=8))
+print("tumours:", np.array2string(tumours, threshold=8, edgeitems=4))
+print("rats:   ", np.array2string(rats, threshold=8, edgeitems=4))
 print(f"{len(rats)} groups. In the last, the current one, {tumours[-1]} of {rats[-1]} had tumours.")
 
 # %% [markdown]
@@ -109,7 +109,10 @@ check("1b", shrunk_mean)
 # The posterior is Beta($mk + y_j$, $(1 - m)k + n_j - y_j$), and its mean can be written
 #
 # $$
-# \frac{mk + y_j}{k + n_j} = B_j\,m + (1 - B_j)\,\frac{y_j}{n_j}, \qquad B_j = \frac{k}{k + n_j}.
+# \begin{aligned}
+# \frac{mk + y_j}{k + n_j} &= B_j\,m + (1 - B_j)\,\frac{y_j}{n_j}, \\
+# B_j &= \frac{k}{k + n_j}.
+# \end{aligned}
 # $$
 #
 # That is lab 10's shrinkage again. A group of $k$ rats moves half way from its own share to $m$, and
@@ -123,8 +126,10 @@ check("1b", shrunk_mean)
 # and the risk drops out. Write $a = mk$ and $b = (1 - m)k$. Then
 #
 # $$
-# \Pr(y_j \mid m, k)
-# = \int_0^1 \binom{n_j}{y_j} p^{y_j}(1 - p)^{n_j - y_j} \times \frac{p^{a-1}(1 - p)^{b-1}}{B(a, b)}\,dp .
+# \begin{aligned}
+# \Pr(y_j \mid m, k) &= \int_0^1 \binom{n_j}{y_j} p^{y_j}(1 - p)^{n_j - y_j} \\
+# &\qquad {} \times \frac{p^{a-1}(1 - p)^{b-1}}{B(a, b)}\,dp .
+# \end{aligned}
 # $$
 #
 # The *beta function*, $B(a, b)$, is the area under $p^{a-1}(1 - p)^{b-1}$, and its log is
@@ -287,7 +292,7 @@ check("4a", current_mean)
 # dots are larger groups. Which stay closest to the diagonal?
 
 
-# %%
+# %% alt="Left, a round cloud of posterior draws of the population's log worth against its mean risk. Right, each group's posterior mean risk against its own share with tumours: the dots lie flatter than the diagonal, pulled towards the overall mean."
 def draw_pooling(tumours, rats):
     model = bl.Model(
         prior={"m": bl.Beta(a=1, b=1), "k": bl.Lomax(shape=1, scale=10)},

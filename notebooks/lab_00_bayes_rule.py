@@ -70,7 +70,10 @@ check = Checker("lab_00_bayes_rule", throws)
 # **conditional probability**. We write it with a bar, which is read as "given":
 #
 # $$
-# \Pr(\text{team} \mid \text{tall}) = \frac{\text{tall and on the team}}{\text{tall}} = \frac{8}{32} = 0.25 .
+# \begin{aligned}
+# \Pr(\text{team} \mid \text{tall}) &= \frac{\text{tall and on the team}}{\text{tall}} \\
+# &= \frac{8}{32} = 0.25 .
+# \end{aligned}
 # $$
 #
 # Whatever stands after the bar is what you know, and it decides whom you count among. So the order
@@ -124,7 +127,7 @@ print(f"Pr(ill | positive) = {ill_if_positive:.3f}")
 # The answer is about 9%, not 90%. A picture shows why. Here is a crowd a tenth of that size, with a
 # dot for each person. (You never need to follow the code that draws a figure.)
 
-# %%
+# %% alt="A grid of 1,000 symbols, one for each person tested: 9 are ill and positive, 1 ill and negative, 89 healthy and positive, and 901 healthy and negative. The false alarms far outnumber the true ones."
 across, down = np.divmod(np.arange(1000), 20)
 ax = plt.figure(figsize=(7, 3.2)).add_subplot()
 for label, people, style in [
@@ -286,8 +289,11 @@ check("4", from_bag)
 # evidence is the same in both, so it cancels:
 #
 # $$
-# \frac{\Pr(\text{ill} \mid D)}{\Pr(\text{healthy} \mid D)}
-# = \frac{\Pr(\text{ill})}{\Pr(\text{healthy})} \times \frac{\Pr(D \mid \text{ill})}{\Pr(D \mid \text{healthy})} .
+# \begin{aligned}
+# \frac{\Pr(\text{ill} \mid D)}{\Pr(\text{healthy} \mid D)} &=
+#   \frac{\Pr(\text{ill})}{\Pr(\text{healthy})} \\
+# &\quad {} \times \frac{\Pr(D \mid \text{ill})}{\Pr(D \mid \text{healthy})} .
+# \end{aligned}
 # $$
 #
 # In words, **posterior odds = prior odds × likelihood ratio**. The **likelihood ratio** is all that
@@ -428,7 +434,7 @@ check("7", sharp_shooter)
 # Nobody believes that her chance must be a multiple of 0.25, or of 0.1. But more nodes cost us
 # nothing. Here is the posterior on grids of 5, 11 and 101.
 
-# %%
+# %% alt="Three bar charts of posterior probability against her chance of scoring, with 5, 11 and 101 nodes. As nodes are added, the bars get shorter and settle into one smooth hill."
 fig, panels = plt.subplots(1, 3, figsize=(8, 2.8))
 for ax, count in zip(panels, [5, 11, 101], strict=True):
     grid = np.linspace(0, 1, count)
@@ -478,7 +484,7 @@ check("8", scores_both)
 # in every ten. It shows the prior as a flat line, and the posterior as bars.
 
 
-# %%
+# %% alt="Bar chart of posterior probability against the chance of scoring, after 20 throws. The bars form a hill that rises above the flat line of the prior, and peaks at the share scored."
 @bl.freeze  # lets the slider go on working, whatever you do to the notebook's variables
 def show_learning(throws_seen):
     record_so_far = np.resize([1, 1, 0, 1, 1, 0, 1, 1, 0, 1], throws_seen)
@@ -499,7 +505,7 @@ show_learning(20)
 # throws does it take to halve the width of the hill that you have at 50? (The slider needs a running
 # notebook.)
 
-# %% tags=["explorer", "nbval-ignore-output"]
+# %% alt="Bar chart of posterior probability against the chance of scoring, with a flat line for the prior. With no throws the bars are level with the prior; as more are seen they gather into an ever taller, narrower hill." tags=["explorer", "nbval-ignore-output"]
 seen = SelectionSlider(options=[0, 1, 2, 3, 5, 10, 20, 50, 100, 200], value=20)
 explorer = interact(show_learning, throws_seen=seen)
 

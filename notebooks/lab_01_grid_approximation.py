@@ -105,7 +105,7 @@ def after_one_player(height, step):
 #
 # Here are both, on a coarse mesh and on a fine one, after a player of 6.62 feet.
 
-# %%
+# %% alt="Two dot plots against the mean height mu, for meshes with steps of 0.5 and 0.1. On the left, the coarse mesh's weights are five times the fine one's. On the right, as densities, both lie on the same bell curve."
 fig, (left, right) = plt.subplots(1, 2, figsize=(8, 3))
 for width, marker, colour in [(0.5, "o", "data"), (0.1, ".", "posterior")]:
     nodes, node_weights = after_one_player(6.62, width)
@@ -143,7 +143,12 @@ check("A", (node_density, finer_weight))
 # hold. So we keep its **logarithm**. In this course $\log$ is the natural logarithm, `np.log`, and
 # `np.exp` undoes it. We need just two of its rules:
 #
-# $$\log(ab) = \log a + \log b, \qquad \log(a/b) = \log a - \log b.$$
+# $$
+# \begin{aligned}
+# \log(ab) &= \log a + \log b, \\
+# \log(a/b) &= \log a - \log b.
+# \end{aligned}
+# $$
 #
 # By the first, multiplying turns into adding. We start from the log of the prior density, which is
 # $1/7$ across our 7 feet, and add each player's log density, which SciPy calls `logpdf`.
@@ -217,9 +222,10 @@ check("1", normalise)
 # purpose, so that the second sitting can measure the harm, which for ten players is slight.
 #
 # $$
-# p(\mu) = \frac{1}{x_{\max} - x_{\min}} \quad (x_{\min} \le \mu \le x_{\max}),
-# \qquad
-# p(\sigma) = \lambda e^{-\lambda\sigma} \quad (\sigma > 0).
+# \begin{aligned}
+# p(\mu) &= \frac{1}{x_{\max} - x_{\min}} && (x_{\min} \le \mu \le x_{\max}), \\
+# p(\sigma) &= \lambda e^{-\lambda\sigma} && (\sigma > 0).
+# \end{aligned}
 # $$
 #
 # We take the two to be independent, so the prior of the pair is their product, and its log is a sum.
@@ -250,7 +256,10 @@ def log_prior(mu, sigma):
 # The log of one factor is $-\log(\sigma\sqrt{2\pi}) - (x_i - \mu)^2/(2\sigma^2)$. Adding all $n$ gives
 #
 # $$
-# \log p(x \mid \mu, \sigma) = -n \log\left(\sigma\sqrt{2\pi}\right) - \frac{1}{2\sigma^2}\sum_i (x_i - \mu)^2 .
+# \begin{aligned}
+# \log p(x \mid \mu, \sigma) &= -n \log\left(\sigma\sqrt{2\pi}\right) \\
+# &\quad {} - \frac{1}{2\sigma^2}\sum_i (x_i - \mu)^2 .
+# \end{aligned}
 # $$
 
 # %% [markdown]
@@ -258,7 +267,11 @@ def log_prior(mu, sigma):
 # $x_i - \mu = (x_i - \bar x) + (\bar x - \mu)$, square it, and add over $i$:
 #
 # $$
-# \sum_i (x_i - \mu)^2 = \sum_i (x_i - \bar x)^2 + 2(\bar x - \mu)\sum_i (x_i - \bar x) + n(\bar x - \mu)^2 .
+# \begin{aligned}
+# \sum_i (x_i - \mu)^2 &= \sum_i (x_i - \bar x)^2 \\
+# &\quad {} + 2(\bar x - \mu)\sum_i (x_i - \bar x) \\
+# &\quad {} + n(\bar x - \mu)^2 .
+# \end{aligned}
 # $$
 #
 # The middle term vanishes, because deviations from $\bar x$ add up to zero. Call the first term $S$,
@@ -364,8 +377,10 @@ density = weights / areas
 # one $\int$ for each parameter:
 #
 # $$
-# p(x) = \iint p(x \mid \mu, \sigma)\, p(\mu, \sigma)\, d\mu\, d\sigma
-# \;\approx\; \sum_{\text{cells}} \text{likelihood} \times \text{prior} \times \text{area} .
+# \begin{aligned}
+# p(x) &= \iint p(x \mid \mu, \sigma)\, p(\mu, \sigma)\, d\mu\, d\sigma \\
+# &\approx \sum_{\text{cells}} \text{likelihood} \times \text{prior} \times \text{area} .
+# \end{aligned}
 # $$
 #
 # Whenever you meet an integral in this course, you may read it as a sum over a fine mesh. To get this
@@ -405,7 +420,7 @@ print(f"The mode is μ = {mu_mode:.2f}, σ = {sigma_mode:.2f}, with density {den
 # is as a *heat map*, seen from above, with darker meaning more plausible. We crop away the rows and
 # columns where next to nothing happens. (You never need to follow the code that draws a figure.)
 
-# %%
+# %% alt="Heat map of the joint posterior, with the mean height mu across and the standard deviation sigma upwards. One dark patch surrounds the mode, and fades slowly and widens towards large sigma. A star marks the truth."
 visible = density > density.max() / 2000
 rows, columns = visible.any(axis=1), visible.any(axis=0)
 mu_span = mus[rows].min(), mus[rows].max()
@@ -424,7 +439,7 @@ plt.show()
 # somewhere in the dark region. Now here is the same table as a landscape, with the density as its
 # height.
 
-# %%
+# %% alt="Surface plot of the posterior density over the mean height mu and the standard deviation sigma. A single hill rises from a flat plain, steep on the side of small sigma and gentler towards large sigma."
 ax = plt.figure(figsize=(7, 4.6)).add_subplot(projection="3d")
 ax.plot_surface(mus[rows, None], sigmas[columns], cropped, cmap="mako_r", edgecolor="0.4", lw=0.15)
 ax.set(xlabel=MU, ylabel=SIGMA, zlabel="posterior density")
@@ -511,7 +526,7 @@ mu_marginal, sigma_marginal = mu_weights / mu_widths, sigma_weights / step
 # Let us draw each marginal over its prior, to see what the data have taught us.
 
 
-# %%
+# %% alt="Marginal posterior densities of the mean height mu and the standard deviation sigma, each rising from a flat prior. That of mu is a symmetrical bell, and that of sigma has a long right tail."
 def draw_marginals():
     _, (left, right) = plt.subplots(1, 2, figsize=(8, 3.2))
     left.plot(mus, np.full(len(mus), 1 / (tallest - shortest)), color=COLOURS["prior"])
@@ -537,7 +552,10 @@ plt.show()
 # has **equal tails**: it leaves out 2.5% on each side. For $\mu$, its ends $a$ and $b$ therefore solve
 #
 # $$
-# \int_{-\infty}^{a} p(\mu \mid x)\, d\mu = 0.025, \qquad \int_{-\infty}^{b} p(\mu \mid x)\, d\mu = 0.975.
+# \begin{aligned}
+# \int_{-\infty}^{a} p(\mu \mid x)\, d\mu &= 0.025, \\
+# \int_{-\infty}^{b} p(\mu \mid x)\, d\mu &= 0.975.
+# \end{aligned}
 # $$
 #
 # They are called the 2.5% and 97.5% **quantiles**, and the 50% quantile is the **median**. On a mesh the
@@ -735,7 +753,7 @@ print("From the marginals: μ in", mu_interval.round(2), "and σ in", sigma_inte
 # and the marginals.
 
 
-# %%
+# %% alt="The marginal densities of mu and of sigma, each with the slice through the mode dashed over it. Both slices are taller and narrower than their marginals, and the slice for sigma lies further left."
 def draw_slices():
     left, right = draw_marginals()
     left.plot(mus, mu_slice, "--", color=COLOURS["wrong"])
@@ -753,8 +771,11 @@ plt.show()
 # rule, so the marginal is
 #
 # $$
-# p(\mu \mid x) = \int p(\mu, \sigma \mid x)\, d\sigma
-# = \int \underbrace{p(\mu \mid \sigma, x)}_{\text{a slice}}\; \underbrace{p(\sigma \mid x)}_{\text{its weight}}\, d\sigma .
+# \begin{aligned}
+# p(\mu \mid x) &= \int p(\mu, \sigma \mid x)\, d\sigma \\
+# &= \int \underbrace{p(\mu \mid \sigma, x)}_{\text{a slice}}\;
+#   \underbrace{p(\sigma \mid x)}_{\text{its weight}}\, d\sigma .
+# \end{aligned}
 # $$
 #
 # **The marginal is the average of all the slices**, each counting as much as the data believe in its
@@ -872,7 +893,7 @@ table.round(2)
 # intervals are easier to understand beside the distributions that they came from, so here are the
 # bootstrap's histograms under our curves.
 
-# %%
+# %% alt="Bootstrap histograms laid over the marginals and slices of mu and sigma. For mu the histogram matches the slice. For sigma it is narrower than both curves, lies to their left, and lacks their long right tail."
 left, right = draw_slices()
 bars = {"bins": 45, "density": True, "histtype": "stepfilled", "alpha": 0.5}
 left.hist(boot_mus, color=COLOURS["bootstrap"], **bars)
@@ -992,7 +1013,7 @@ pd.DataFrame(summaries, index=["2.5%", "97.5%", "Pr(μ > 6.5)"]).T.round(3)
 # In the figure the honest posterior is solid and the peeking one dashed. The peeking prior chops the
 # curve off at the shortest and the tallest player.
 
-# %%
+# %% alt="Posterior densities of the mean height under an honest prior and a peeking one. For the whole sample they coincide. For three players the peeking posterior is a narrow spike with sheer sides, and the truth lies outside it."
 fig, panels = plt.subplots(1, 2, figsize=(8, 3.2))
 for ax, sample in zip(panels, ["whole sample", "three players"], strict=True):
     for prior, colour, dash in [("honest", "posterior", "-"), ("peeking", "wrong", "--")]:
@@ -1067,13 +1088,14 @@ check("I", thrown_away)
 
 # %%
 crowd = np.random.default_rng([seed, 3]).normal(true_mu, true_sigma, size=600)
-print("players   highest log   exp(log - highest log)   exp(log)")
+table = pd.DataFrame(columns=["highest log", "exp(log - highest log)", "exp(log)"])
 for size in [10, 100, 400, 600]:
     logs = log_likelihood(mus[:, None], sigmas, crowd[:size])
     safe, tempting = np.exp(logs - logs.max()), np.exp(logs)
-    print(f"{size:7}   {logs.max():11.1f}   {safe.max():22.0f}   {tempting.max():8.2g}")
+    table.loc[f"{size} players"] = f"{logs.max():.1f}", f"{safe.max():g}", f"{tempting.max():.2g}"
 
 assert tempting.max() == 0
+table
 
 # %% [markdown]
 # By 600 players the tempting table is all zeros, and normalising would divide zero by zero. The logs were
@@ -1102,7 +1124,7 @@ def coarse_marginal(step):
 # The next function only draws. It shows that marginal as a staircase over the package's accurate curve,
 # and reports how far the ends of its interval lie from the accurate ones.
 
-# %%
+# %% alt="Posterior density of the mean height on a mesh with a step of 0.5, as a few wide bars under the accurate bell curve. The bars follow the curve only roughly, and the title gives the error in the 95% interval."
 smooth_mus = np.linspace(mu_span[0], mu_span[1], 300)
 smooth_density = post["mu"].density(smooth_mus)
 accurate = np.array(post["mu"].interval())
@@ -1129,7 +1151,7 @@ show_mesh(0.5)
 # Now move the slider. How coarse can the mesh be before the interval is out by more than 0.01 feet?
 # Compare that step with the width of the hill. (The slider needs a running notebook.)
 
-# %% tags=["explorer", "nbval-ignore-output"]
+# %% alt="Posterior density of the mean height as bars on a mesh of the chosen step, with the accurate curve. The smaller the step, the more closely the bars follow the curve. The title gives the error in the 95% interval." tags=["explorer", "nbval-ignore-output"]
 steps = SelectionSlider(options=[1, 0.5, 0.25, 0.1, 0.05, 0.02, 0.01], value=0.5)
 explorer = interact(show_mesh, step=steps)
 
@@ -1166,10 +1188,12 @@ check("5", p_mean)
 
 # %%
 units = {"seconds": 1, "minutes": 60, "hours": 3600, "years": 31_557_600}
-print("parameters     nodes   gigabytes   time")
+table = pd.DataFrame(columns=["nodes", "gigabytes", "time"])
 for d, unit in [(2, "seconds"), (3, "seconds"), (4, "minutes"), (5, "hours"), (10, "years")]:
     count = 400.0**d
-    print(f"{d:10} {count:9.1e} {count * 8 / 1e9:11.3g}   {count / 1e8 / units[unit]:.2g} {unit}")
+    duration = f"{count / 1e8 / units[unit]:.2g} {unit}"
+    table.loc[f"{d} parameters"] = f"{count:.1e}", f"{count * 8 / 1e9:.3g}", duration
+table
 
 # %% [markdown]
 # Four parameters overflow a laptop's memory, five take more than a day, and ten take longer than the

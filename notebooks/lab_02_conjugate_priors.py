@@ -109,14 +109,21 @@ check("A", kernel_mean)
 # Bayes' theorem says that the posterior is proportional to likelihood times prior. Drop every
 # factor that does not involve $\theta$, and collect the powers:
 #
-# $$\begin{aligned}
+# $$
+# \begin{aligned}
 # p(\theta \mid x) &\propto \theta^{s}(1-\theta)^{n-s} \times \theta^{a-1}(1-\theta)^{b-1} \\
 #   &= \theta^{(a+s)-1}(1-\theta)^{(b+n-s)-1}.
-# \end{aligned}$$
+# \end{aligned}
+# $$
 #
 # This is the kernel of a beta distribution again. So, without doing any integral,
 #
-# $$\theta \mid x \sim \mathrm{Beta}(a_n, b_n), \qquad a_n = a + s, \quad b_n = b + n - s.$$
+# $$
+# \begin{gathered}
+# \theta \mid x \sim \mathrm{Beta}(a_n, b_n), \\
+# a_n = a + s, \qquad b_n = b + n - s.
+# \end{gathered}
+# $$
 #
 # The sign $\sim$ is read "has the distribution", and a subscript $n$ means "after $n$ observations".
 #
@@ -147,7 +154,7 @@ post["p"]
 # To draw the likelihood beside the two densities we scale it to have area 1. By the same trick of
 # recognising a kernel, that makes it $\mathrm{Beta}(s+1,\ n-s+1)$.
 
-# %%
+# %% alt="Prior, scaled likelihood and posterior against the chance of a hit. The prior is a broad hill and the likelihood a narrower one, and the posterior peaks between the two."
 scaled_likelihood = bl.Beta(a=hits + 1, b=misses + 1)
 curves = {"prior": prior, "likelihood (scaled)": scaled_likelihood, "posterior": post["p"]}
 bl.plots.densities(curves, xlabel=r"chance of a hit, $\theta$", span=(0, 1))
@@ -167,9 +174,13 @@ for name, curve in curves.items():
 # **strength**. Splitting the posterior mean, $\mathrm{E}[\theta \mid x]$, into two fractions shows the
 # terms of the compromise:
 #
-# $$\mathrm{E}[\theta \mid x] = \frac{s+a}{a+b+n}
-#   = \underbrace{\frac{n}{a+b+n}}_{w}\cdot\frac{s}{n}
-#   + \underbrace{\frac{a+b}{a+b+n}}_{1-w}\cdot\frac{a}{a+b}.$$
+# $$
+# \begin{aligned}
+# \mathrm{E}[\theta \mid x] &= \frac{s+a}{a+b+n} \\
+# &= \underbrace{\frac{n}{a+b+n}}_{w}\cdot\frac{s}{n} +
+#   \underbrace{\frac{a+b}{a+b+n}}_{1-w}\cdot\frac{a}{a+b}.
+# \end{aligned}
+# $$
 #
 # It is a weighted average of the observed share of hits and the prior mean. Each is weighted by the
 # number of shots behind it, real or imagined. Throughout the course, $w$ is **the data's weight**, and
@@ -203,7 +214,7 @@ check("1", (coach_a, coach_b))
 # Let us hold our own guess at 0.6 and vary the strength. Here is a stubborn prior, worth 100 shots.
 
 
-# %%
+# %% alt="Prior, likelihood and posterior against the chance of a hit, for a prior worth 100 shots. The prior is narrow, and the posterior stays close to it, moving only a little towards the likelihood."
 @bl.freeze  # keeps a copy of the variables that it uses, so that you can reuse their names
 def show_strength(strength):
     """Draw the update from a prior with mean 0.6 that is worth this many shots."""
@@ -231,7 +242,7 @@ show_strength(100)
 # until it clings to the prior. Before you move it, predict the strength at which the posterior mean
 # lies exactly half-way between 0.6 and the share of hits. (The slider needs a running notebook.)
 
-# %% tags=["explorer", "nbval-ignore-output"]
+# %% alt="Prior, likelihood and posterior against the chance of a hit, for a prior of the chosen strength. A weak prior leaves the posterior near the likelihood, and a strong one holds it near the prior. The title gives the data's weight." tags=["explorer", "nbval-ignore-output"]
 strengths = [3, 5, 10, 15, 20, 30, 50, 100, 200, 500, 1000]
 explorer = interact(show_strength, strength=SelectionSlider(options=strengths, value=10))
 
@@ -241,8 +252,13 @@ explorer = interact(show_strength, strength=SelectionSlider(options=strengths, v
 # We need not wait for the end of the session. Split the data into an earlier part $x$ and a later
 # part $y$. They are independent given $\theta$, so their likelihoods multiply, and
 #
-# $$p(\theta \mid x, y) \propto p(y \mid \theta)\,\underbrace{p(x \mid \theta)\,p(\theta)}_{\propto\; p(\theta \mid x)}
-#   \propto p(y \mid \theta)\,p(\theta \mid x).$$
+# $$
+# \begin{aligned}
+# p(\theta \mid x, y) &\propto
+#   p(y \mid \theta)\,\underbrace{p(x \mid \theta)\,p(\theta)}_{\propto\; p(\theta \mid x)} \\
+# &\propto p(y \mid \theta)\,p(\theta \mid x).
+# \end{aligned}
+# $$
 #
 # That is Bayes' theorem for $y$ alone, with the posterior after $x$ in the place of the prior. As in
 # Lab 0, *the last posterior is the next prior.* What conjugacy adds is that two numbers are all we
@@ -260,7 +276,7 @@ assert (all_a[-1], all_b[-1]) == (a_n, b_n)
 # Step by step or all at once, we end in the same place. The figure follows the posterior mean, with a
 # band for each posterior's 95% equal-tail interval.
 
-# %%
+# %% alt="Line chart of the posterior mean chance of a hit against the number of shots seen, inside a 95% band. The line rises with each hit and drops with each miss, and the band slowly narrows."
 seen = np.arange(len(shots) + 1)
 running = stats.beta(all_a, all_b)  # all the posteriors at once
 low, high = running.interval(0.95)
@@ -296,11 +312,14 @@ check("B", morning_mean)
 # The evidence is the probability of the data, averaged over the prior. It is also called the
 # **marginal likelihood**, since $\theta$ has been added over. This time we must keep every constant:
 #
-# $$\begin{aligned}
-# p(x) &= \int_0^1 \theta^{s}(1-\theta)^{n-s}\,\frac{\theta^{a-1}(1-\theta)^{b-1}}{B(a, b)}\,d\theta \\
-#   &= \frac{1}{B(a, b)} \int_0^1 \theta^{a_n-1}(1-\theta)^{b_n-1}\,d\theta
-#   = \frac{B(a_n, b_n)}{B(a, b)}.
-# \end{aligned}$$
+# $$
+# \begin{aligned}
+# p(x) &= \int_0^1
+#   \theta^{s}(1-\theta)^{n-s}\,\frac{\theta^{a-1}(1-\theta)^{b-1}}{B(a, b)}\,d\theta \\
+# &= \frac{1}{B(a, b)} \int_0^1 \theta^{a_n-1}(1-\theta)^{b_n-1}\,d\theta \\
+# &= \frac{B(a_n, b_n)}{B(a, b)}.
+# \end{aligned}
+# $$
 #
 # The last step is the second trick: **the integral of a kernel is that family's constant**, which we
 # can look up. Probabilities of whole data sets are tiny, so we work with logarithms; `special.betaln`
@@ -335,12 +354,15 @@ check("C", opening)
 # $\binom{m}{y}$ such orders. We do not know $\theta$, so, as in Lab 1, we average over the posterior. The
 # result is the **posterior predictive distribution**, and the second trick does the integral:
 #
-# $$\begin{aligned}
-# p(y \mid x) &= \int_0^1 \binom{m}{y}\theta^{y}(1-\theta)^{m-y}\,
-#      \frac{\theta^{a_n-1}(1-\theta)^{b_n-1}}{B(a_n, b_n)}\,d\theta \\
-#   &= \binom{m}{y}\frac{1}{B(a_n, b_n)}\int_0^1 \theta^{(a_n+y)-1}(1-\theta)^{(b_n+m-y)-1}\,d\theta \\
-#   &= \binom{m}{y}\frac{B(a_n+y,\ b_n+m-y)}{B(a_n, b_n)}.
-# \end{aligned}$$
+# $$
+# \begin{aligned}
+# p(y \mid x) &= \int_0^1 \binom{m}{y}\theta^{y}(1-\theta)^{m-y} \\
+# &\qquad {} \times \frac{\theta^{a_n-1}(1-\theta)^{b_n-1}}{B(a_n, b_n)}\,d\theta \\
+# &= \binom{m}{y}\frac{1}{B(a_n, b_n)} \\
+# &\qquad {} \times \int_0^1 \theta^{(a_n+y)-1}(1-\theta)^{(b_n+m-y)-1}\,d\theta \\
+# &= \binom{m}{y}\frac{B(a_n+y,\ b_n+m-y)}{B(a_n, b_n)}.
+# \end{aligned}
+# $$
 #
 # This is the **beta-binomial** distribution. With the prior's $a$ and $b$ in it, the same formula
 # gives the **prior predictive**: what we expected before seeing any data. We work out the chance of
@@ -359,7 +381,7 @@ np.testing.assert_allclose(chances, next_ten.density(y))
 # The tempting route is to skip the integral, and plug the posterior mean into the binomial as if it
 # were the truth. Let us see what that costs.
 
-# %%
+# %% alt="Paired bars of the probability of 0 to 10 hits in the next ten shots, under the predictive distribution and the plug-in. The plug-in is taller in the middle, and the predictive is taller in both tails."
 plug_in = bl.Binomial(n=m, p=post["p"].mean())
 plt.bar(y - 0.2, chances, 0.4, color=COLOURS["predictive"], label="predictive")
 plt.bar(y + 0.2, plug_in.density(y), 0.4, color=COLOURS["wrong"], label="plug-in")
@@ -367,7 +389,7 @@ plt.gca().set(xlabel="hits in the next ten shots", ylabel="probability", xticks=
 plt.legend(loc="upper left")
 plt.show()
 for name, forecast in {"predictive": next_ten, "plug-in": plug_in}.items():
-    print(f"{name:<10}  mean {forecast.mean():.2f}, standard deviation {forecast.sd():.3f}")
+    print(f"{name}: mean {forecast.mean():.2f}, standard deviation {forecast.sd():.3f}")
 
 # %% [markdown]
 # The two have the same mean, but the plug-in is too narrow. It allows for luck on the day and
@@ -394,7 +416,12 @@ check("2", three_misses)
 # posterior mean. This gives a second route to the evidence. The probability of a sequence is that of its
 # first item, times that of the second given the first, and so on:
 #
-# $$p(x_1, \dots, x_n) = p(x_1)\,p(x_2 \mid x_1) \cdots p(x_n \mid x_1, \dots, x_{n-1}).$$
+# $$
+# \begin{aligned}
+# &p(x_1, \dots, x_n) \\
+# &\quad = p(x_1)\,p(x_2 \mid x_1) \cdots p(x_n \mid x_1, \dots, x_{n-1}).
+# \end{aligned}
+# $$
 #
 # Each factor is a forecast made just *before* its shot. `bl.sequential` returns all $n + 1$ posteriors in
 # a list. Entry 0 is the prior, and entry `i` has seen only `shots[:i]`, so it forecasts `shots[i]`.
@@ -432,7 +459,7 @@ np.testing.assert_allclose(log_score, log_evidence)
 #
 # Keep this **gamma integral** to hand; the exercises lean on it. Here are three gammas with mean 3.
 
-# %%
+# %% alt="Three gamma densities for fouls a game, each with mean 3. Shape 1 falls steadily from zero, shape 6 is a lopsided hump, and shape 30 is a narrow, nearly symmetrical bell."
 gammas = {
     "shape 1, rate 1/3": bl.Gamma(shape=1, rate=1 / 3),
     "shape 6, rate 2": bl.Gamma(shape=6, rate=2),
@@ -476,8 +503,10 @@ check("D", over_three)
 # As a function of $\lambda$ this too is a power times an exponential, so the gamma is conjugate to it.
 # In the first game that we watch, she commits 5 fouls. Drop the constants, and collect the powers:
 #
-# $$p(\lambda \mid y = 5) \propto \lambda^{5}e^{-\lambda} \times \lambda^{6-1}e^{-2\lambda}
-#   = \lambda^{11-1}e^{-3\lambda}.$$
+# $$
+# p(\lambda \mid y = 5) \propto \lambda^{5}e^{-\lambda} \times \lambda^{6-1}e^{-2\lambda}
+#   = \lambda^{11-1}e^{-3\lambda}.
+# $$
 #
 # We recognise $\mathrm{Gamma}(11, 3)$. The game added its fouls to the shape, and itself, one game, to
 # the rate. So our prior was worth 6 fouls in 2 games. The package calls this pair `PoissonGamma`.
@@ -522,8 +551,12 @@ print(f"{size} heights with mean {mean:.3f} and sum of squares {squares:.3f}")
 # Lab 1 showed that $\sum_i (x_i-\mu)^2 = S + n(\mu - \bar x)^2$. The part with $S$ has no $\mu$ in it, so it
 # is a constant factor, and the likelihood is
 #
-# $$p(x \mid \mu) \propto \exp\left\{-\frac{S + n(\mu-\bar x)^2}{2\sigma^2}\right\}
-#   \propto \exp\left\{-\frac{v}{2}(\mu-\bar x)^2\right\}, \qquad v = \frac{n}{\sigma^2}.$$
+# $$
+# \begin{aligned}
+# p(x \mid \mu) &\propto \exp\left\{-\frac{S + n(\mu-\bar x)^2}{2\sigma^2}\right\} \\
+# &\propto \exp\left\{-\frac{v}{2}(\mu-\bar x)^2\right\}, \qquad v = \frac{n}{\sigma^2}.
+# \end{aligned}
+# $$
 #
 # That is a normal kernel. Its precision $v$ is one over the square of the standard error, $\sigma/\sqrt n$.
 # So we choose a normal prior, with mean $\mu_0$, standard deviation $\sigma_0$ and precision
@@ -535,18 +568,26 @@ print(f"{size} heights with mean {mean:.3f} and sum of squares {squares:.3f}")
 # The bracket holds two squares in $\mu$, and a normal kernel has one. To merge them we **complete the
 # square**. Expand both, and write $\mu_n = (u\mu_0 + v\bar x)/(u+v)$:
 #
-# $$\begin{aligned}
-# u(\mu-\mu_0)^2 + v(\mu-\bar x)^2
-#   &= (u+v)\mu^2 - 2(u\mu_0 + v\bar x)\mu + u\mu_0^2 + v\bar x^2 \\
-#   &= (u+v)(\mu^2 - 2\mu_n\mu) + u\mu_0^2 + v\bar x^2 \\
-#   &= (u+v)(\mu-\mu_n)^2 + \underbrace{u\mu_0^2 + v\bar x^2 - (u+v)\mu_n^2}_{\text{the leftover}}.
-# \end{aligned}$$
+# $$
+# \begin{aligned}
+# &u(\mu-\mu_0)^2 + v(\mu-\bar x)^2 \\
+# &\quad = (u+v)\mu^2 - 2(u\mu_0 + v\bar x)\mu + u\mu_0^2 + v\bar x^2 \\
+# &\quad = (u+v)(\mu^2 - 2\mu_n\mu) + u\mu_0^2 + v\bar x^2 \\
+# &\quad = (u+v)(\mu-\mu_n)^2 \\
+# &\qquad {} + \underbrace{u\mu_0^2 + v\bar x^2 - (u+v)\mu_n^2}_{\text{the leftover}}.
+# \end{aligned}
+# $$
 #
 # The leftover has no $\mu$ in it, so it is one more constant factor. What remains is a normal kernel, and
 # we can read off the posterior:
 #
-# $$\text{precision} = u + v = \frac{1}{\sigma_0^2} + \frac{n}{\sigma^2}, \qquad
-#   \text{mean} = \mu_n = w\,\bar x + (1-w)\,\mu_0, \qquad w = \frac{v}{u+v}.$$
+# $$
+# \begin{aligned}
+# \text{precision} &= u + v = \frac{1}{\sigma_0^2} + \frac{n}{\sigma^2}, \\
+# \text{mean} &= \mu_n = w\,\bar x + (1-w)\,\mu_0, \\
+# w &= \frac{v}{u+v}.
+# \end{aligned}
+# $$
 #
 # **Precisions add, and each mean is weighted by its precision.** Later labs use this rule again and again.
 # Let us try it with $\sigma = 1$, and a prior with mean 6 and standard deviation 0.5.
@@ -585,42 +626,60 @@ check("F", scout_weight)
 # This is the longest derivation of the lab, but it only joins the last two. Write $\tau = 1/\sigma^2$ (tau)
 # for the precision of one height. Now that it is unknown, we must keep every factor that holds it:
 #
-# $$p(x \mid \mu, \tau) = \prod_{i=1}^n \sqrt{\frac{\tau}{2\pi}}\,e^{-\tau(x_i-\mu)^2/2}
-#   = (2\pi)^{-n/2}\,\tau^{n/2} \exp\left\{-\frac{\tau}{2}\left[S + n(\mu-\bar x)^2\right]\right\}.$$
+# $$
+# \begin{aligned}
+# &p(x \mid \mu, \tau) \\
+# &\quad = \prod_{i=1}^n \sqrt{\frac{\tau}{2\pi}}\,e^{-\tau(x_i-\mu)^2/2} \\
+# &\quad = (2\pi)^{-n/2}\,\tau^{n/2}
+#   \exp\left\{-\frac{\tau}{2}\left[S + n(\mu-\bar x)^2\right]\right\}.
+# \end{aligned}
+# $$
 #
 # As always, we copy the likelihood's form. In $\tau$ it is a power times an exponential, so we give $\tau$ a
 # $\mathrm{Gamma}(\alpha, \beta)$ prior. In $\mu$ it is a normal kernel with precision $n\tau$. So, given
 # $\tau$, let $\mu$ be normal with mean $\mu_0$ and precision $\kappa\tau$, as if we had already seen
 # $\kappa$ (kappa) players. The product of the two densities is the **normal-gamma** prior:
 #
-# $$\begin{aligned}
+# $$
+# \begin{aligned}
 # p(\mu, \tau) &= \frac{\beta^\alpha}{\Gamma(\alpha)}\,\tau^{\alpha-1}e^{-\beta\tau}
 #   \times \sqrt{\frac{\kappa\tau}{2\pi}}\;e^{-\kappa\tau(\mu-\mu_0)^2/2} \\
-#   &= \frac{\beta^\alpha}{\Gamma(\alpha)}\sqrt{\frac{\kappa}{2\pi}}\;
-#   \tau^{\alpha-1/2}\exp\left\{-\beta\tau - \frac{\kappa\tau}{2}(\mu-\mu_0)^2\right\}.
-# \end{aligned}$$
+# &= \frac{\beta^\alpha}{\Gamma(\alpha)}\sqrt{\frac{\kappa}{2\pi}}\;\tau^{\alpha-1/2} \\
+# &\qquad {} \times \exp\left\{-\beta\tau - \frac{\kappa\tau}{2}(\mu-\mu_0)^2\right\}.
+# \end{aligned}
+# $$
 
 # %% [markdown]
 # ### The posterior
 #
 # Multiply likelihood by prior, and drop the constants:
 #
-# $$p(\mu, \tau \mid x) \propto \tau^{\alpha+n/2-1/2}
-#   \exp\left\{-\tau\left(\beta + \frac{S}{2}\right)
-#   - \frac{\tau}{2}\left[\kappa(\mu-\mu_0)^2 + n(\mu-\bar x)^2\right]\right\}.$$
+# $$
+# \begin{aligned}
+# p(\mu, \tau \mid x) &\propto \tau^{\alpha+n/2-1/2}
+#   \exp\biggl\{-\tau\left(\beta + \frac{S}{2}\right) \\
+# &\qquad {} - \frac{\tau}{2}\left[\kappa(\mu-\mu_0)^2 + n(\mu-\bar x)^2\right]\biggr\}.
+# \end{aligned}
+# $$
 #
 # The square bracket is the one that we have just completed, with $\kappa$ for $u$ and $n$ for $v$. Writing
 # $\kappa_n = \kappa + n$ and $\mu_n = (\kappa\mu_0 + n\bar x)/\kappa_n$, it is $\kappa_n(\mu-\mu_n)^2$ plus the
 # leftover. This time the leftover is multiplied by $\tau$, so we cannot drop it. Over a common denominator it is
 #
-# $$\frac{(\kappa + n)(\kappa\mu_0^2 + n\bar x^2) - (\kappa\mu_0 + n\bar x)^2}{\kappa_n}
-#   = \frac{\kappa n\,(\bar x^2 - 2\bar x\mu_0 + \mu_0^2)}{\kappa_n}
-#   = \frac{\kappa n}{\kappa_n}(\bar x-\mu_0)^2.$$
+# $$
+# \begin{aligned}
+# &\frac{(\kappa + n)(\kappa\mu_0^2 + n\bar x^2) - (\kappa\mu_0 + n\bar x)^2}{\kappa_n} \\
+# &\quad = \frac{\kappa n\,(\bar x^2 - 2\bar x\mu_0 + \mu_0^2)}{\kappa_n} \\
+# &\quad = \frac{\kappa n}{\kappa_n}(\bar x-\mu_0)^2.
+# \end{aligned}
+# $$
 #
 # Half of it joins $\beta + S/2$. What remains is the normal-gamma kernel, with $\mu_n$, $\kappa_n$ and
 #
-# $$\alpha_n = \alpha + \frac{n}{2}, \qquad
-#   \beta_n = \beta + \frac{S}{2} + \frac{\kappa n}{2\kappa_n}(\bar x-\mu_0)^2.$$
+# $$
+# \alpha_n = \alpha + \frac{n}{2}, \qquad
+#   \beta_n = \beta + \frac{S}{2} + \frac{\kappa n}{2\kappa_n}(\bar x-\mu_0)^2.
+# $$
 #
 # Once more the prior is earlier data: $\kappa$ observations' worth about the mean, and $2\alpha$
 # about the spread. We take a guess of 6 feet worth two players, and a $\mathrm{Gamma}(3, 2)$
@@ -672,8 +731,10 @@ check("G", sigma_limit)
 # constant in front of the prior. By the second trick, the kernel integrates to one over the constant in
 # front of the posterior. The two factors of $\sqrt{2\pi}$ in those constants cancel, so
 #
-# $$p(x) = (2\pi)^{-n/2} \times \frac{\sqrt\kappa\,\beta^\alpha}{\Gamma(\alpha)}
-#   \div \frac{\sqrt{\kappa_n}\,\beta_n^{\alpha_n}}{\Gamma(\alpha_n)}.$$
+# $$
+# p(x) = (2\pi)^{-n/2} \times \frac{\sqrt\kappa\,\beta^\alpha}{\Gamma(\alpha)}
+#   \div \frac{\sqrt{\kappa_n}\,\beta_n^{\alpha_n}}{\Gamma(\alpha_n)}.
+# $$
 
 # %%
 before = np.log(kappa) / 2 + alpha * np.log(beta) - special.gammaln(alpha)
@@ -687,9 +748,13 @@ np.testing.assert_allclose(before - after - size / 2 * np.log(2 * np.pi), exact.
 # $R = \beta_n + \kappa_n(\mu-\mu_n)^2/2$. For a fixed $\mu$ the posterior is a gamma kernel in $\tau$, with
 # shape $\alpha_n + 1/2$ and rate $R$, so the gamma integral gives
 #
-# $$p(\mu \mid x) \propto \int_0^\infty \tau^{(\alpha_n+1/2)-1} e^{-R\tau}\,d\tau
-#   = \frac{\Gamma(\alpha_n + 1/2)}{R^{\alpha_n+1/2}}
-#   \propto \left[1 + \frac{\kappa_n(\mu-\mu_n)^2}{2\beta_n}\right]^{-(2\alpha_n+1)/2}.$$
+# $$
+# \begin{aligned}
+# p(\mu \mid x) &\propto \int_0^\infty \tau^{(\alpha_n+1/2)-1} e^{-R\tau}\,d\tau \\
+# &= \frac{\Gamma(\alpha_n + 1/2)}{R^{\alpha_n+1/2}} \\
+# &\propto \left[1 + \frac{\kappa_n(\mu-\mu_n)^2}{2\beta_n}\right]^{-(2\alpha_n+1)/2}.
+# \end{aligned}
+# $$
 #
 # In the last step we divided $R$ by the constant $\beta_n$. This kernel has a name. **Student's $t$**
 # distribution is a bell with heavier tails than a normal's. It has a centre, a scale $c$, and a number $\nu$
@@ -770,7 +835,7 @@ pd.DataFrame(rows, index=["μ 2.5%", "μ 50%", "μ 97.5%", "σ 2.5%", "σ 50%", 
 # The first two rows agree. In the figure, likewise, the dots from the mesh lie on the exact curve.
 # The dashed curve is Lab 1's answer.
 
-# %%
+# %% alt="Posterior densities of the mean height. Dots from the mesh lie exactly on the curve from the conjugate formula. The dashed posterior under Lab 1's prior is wider, and peaks a little further from 6 feet."
 span = exact["mu"].interval(0.9996)
 mus = np.linspace(span[0], span[1], 41)
 ax = bl.plots.density(exact["mu"], label="posterior, exact", span=span)

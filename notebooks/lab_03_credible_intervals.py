@@ -209,7 +209,7 @@ check("2", breakdown_hpd)
 # beneath it. The dotted line is at the lowest density inside the HPD.
 
 
-# %%
+# %% alt="A right-skewed posterior density of the chance of a crack, shaded where it stands above a dotted water line. Two bars beneath show the 95% intervals: the HPD is a little shorter than the equal-tail interval, and further left."
 @bl.freeze  # keeps a copy of the variables that it uses, so that you can reuse their names
 def show_level(level):
     """Draw the equal-tail and HPD intervals at this level."""
@@ -228,7 +228,7 @@ def show_level(level):
         ax.plot(ends, [-0.06 * row * curve.max()] * 2, "|-", color=COLOURS[colour], label=label)
     ax.set(title=f"{level:.0%} credible intervals", xlabel="chance of a crack, θ", ylabel="density")
     ax.set_yticks([tick for tick in ax.get_yticks() if 0 <= tick <= curve.max()])
-    ax.legend(loc="upper right")
+    ax.legend(loc="upper right", frameon=True, framealpha=1)
     plt.show()
 
 
@@ -241,7 +241,7 @@ show_level(0.95)
 # point: which point, and is it the same for both? Then go from 90% to 99%, and see what those last nine
 # points of probability cost in width. (The slider needs a running notebook.)
 
-# %% tags=["explorer", "nbval-ignore-output"]
+# %% alt="Posterior density of the chance of a crack, shaded where it stands above a dotted water line, with bars for the HPD and equal-tail intervals at the chosen level. The lower the level, the higher the water and the shorter both bars." tags=["explorer", "nbval-ignore-output"]
 explorer = interact(show_level, level=FloatSlider(0.95, min=0.05, max=0.99, step=0.01))
 
 # %% [markdown]
@@ -266,7 +266,9 @@ for name, for_share, for_odds in [
     ("HPD", shortest(share, 0.95), shortest(odds, 0.95)),
 ]:
     converted = for_share / (1 - for_share)
-    print(f"{name:<11}  converted to odds {converted.round(4)}, found in odds {for_odds.round(4)}")
+    print(name)
+    print("  converted to odds", converted.round(4))
+    print("  found in odds    ", for_odds.round(4))
 
 # %% [markdown]
 # Equal tails agree; the HPDs do not. The converted HPD still holds 95%, but is no longer the
@@ -295,7 +297,7 @@ check("A", box_interval)
 # sliding to the left always helps, and the shortest has $q = 0$. No interval has equal density at its
 # ends, and a program that searched for one would fail. This is why `shortest` tries the bounds.
 
-# %%
+# %% alt="Two copies of a posterior density for the chance of a crack that is highest at zero and falls steadily. The shaded equal-tail interval starts just above zero. The shaded HPD starts at zero, and ends sooner."
 flawless = bl.Beta(a=1, b=21)
 np.testing.assert_allclose([shortest(stats.beta(1, 21), 0.95)], flawless.hpd(0.95), atol=1e-9)
 
@@ -401,7 +403,7 @@ print("HPD set:", leak_hpd.round(2).tolist())
 # %% [markdown]
 # The dark bars in the figure mark the pipe that each rule would have us dig up.
 
-# %%
+# %% alt="Two copies of a posterior density for the leak's position, with a peak on each side of zero. The equal-tail interval is one long bar across the empty valley. The HPD set is two short bars, one under each peak."
 _, axes = plt.subplots(1, 2, sharey=True, figsize=(7, 2.8))
 regions = {"equal tails": [leak.interval(0.95)], "HPD": leak.hpd(0.95)}
 for ax, (name, region) in zip(axes, regions.items(), strict=True):
@@ -498,7 +500,9 @@ recipes = {
     "Clopper–Pearson": np.array([stats.binomtest(k, batch).proportion_ci() for k in s]),
 }
 for name, ends in recipes.items():
-    print(f"{name:<15}  0 cracked: {ends[0].round(3)}   2 cracked: {ends[2].round(3)}")
+    print(name)
+    print("  0 cracked:", ends[0].round(3))
+    print("  2 cracked:", ends[2].round(3))
 
 # %% [markdown]
 # Wald is already in trouble. With two cracks it admits negative chances, and with none it claims to
@@ -539,7 +543,7 @@ for name, ends in recipes.items():
 # All three are labelled 95%, and at $\theta = 0.1$ none is exactly that. The sum is cheap enough to repeat
 # for every $\theta$, and as the picture is symmetric about one half, we draw only its left side.
 
-# %%
+# %% alt="Three jagged lines of coverage against the true chance of a crack. Clopper-Pearson stays above 95%, the credible interval wanders to either side of it, and Wald lies below it, plunging off the chart near zero."
 truths = np.linspace(0.001, 0.5, 500)
 for (name, ends), colour in zip(recipes.items(), ["posterior", "wrong", "likelihood"], strict=True):
     plt.plot(truths, [coverage(ends, t) for t in truths], color=COLOURS[colour], lw=1.3, label=name)
@@ -558,8 +562,13 @@ plt.show()
 # then fire a batch. Write $C(s)$ for the interval that we report after $s$ cracks. Whichever $s$ turns up,
 # $\theta$ then follows our posterior, and so lies in $C(s)$ with probability 0.95. Adding over the cases,
 #
-# $$\Pr\big(\theta \in C(s)\big) = \sum_s p(s)\,\Pr\big(\theta \in C(s) \mid s\big)
-#   = \sum_s p(s) \times 0.95 = 0.95.$$
+# $$
+# \begin{aligned}
+# \Pr\big(\theta \in C(s)\big) &= \sum_s p(s)\,\Pr\big(\theta \in C(s) \mid s\big) \\
+# &= \sum_s p(s) \times 0.95 \\
+# &= 0.95.
+# \end{aligned}
+# $$
 #
 # This is exact for any size of batch. Let us play nature and see. Given a true $\theta$ for each run, we
 # fire a batch, look up its interval, and note whether the interval caught the truth. We do this twice: with
@@ -623,7 +632,7 @@ check("5", potter_coverage)
 # crack. We show each of them our data, and then ten and a hundred times as many mugs with the same share
 # cracked.
 
-# %%
+# %% alt="Medians and 95% intervals for the chance of a crack under the flat, potter's and pessimist's priors, after 20, 200 and 2,000 mugs. The three differ widely at 20 mugs, and are short and nearly the same at 2,000."
 priors = {"flat": (1, 1), "potter": (2, 38), "pessimist": (8, 12)}
 rows = {}
 for times in [1, 10, 100]:

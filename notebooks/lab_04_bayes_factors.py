@@ -71,8 +71,12 @@ print(f"{heads} heads in {spins} spins, so the posterior is {any_chance['p']}")
 # (the *null*), and its opposite $H_1$ (the *alternative*). No new machinery is needed to weigh them,
 # since the posterior gives every set a probability:
 #
-# $$\Pr(H_0 \mid x) = \int_{\Theta_0} p(\theta \mid x)\,d\theta, \qquad
-#   \Pr(H_1 \mid x) = 1 - \Pr(H_0 \mid x).$$
+# $$
+# \begin{aligned}
+# \Pr(H_0 \mid x) &= \int_{\Theta_0} p(\theta \mid x)\,d\theta, \\
+# \Pr(H_1 \mid x) &= 1 - \Pr(H_0 \mid x).
+# \end{aligned}
+# $$
 #
 # Does the coin favour heads? Take $H_0: \theta \le 0.5$ against $H_1: \theta > 0.5$. The first is a
 # lower tail, which is SciPy's `cdf`, and the second an upper tail, `sf`.
@@ -112,7 +116,7 @@ check("1", fair_enough)
 # %%
 for margin in [0.1, 0.01, 0.001, 0.0001]:
     inside = any_chance["p"].probability(above=0.5 - margin, below=0.5 + margin)
-    print(f"Pr(θ is within {margin:<6} of 0.5 | x) = {inside:.2g}")
+    print(f"Pr(θ is within {margin} of 0.5 | x) = {inside:.2g}")
 
 # %% [markdown]
 # The probability drains away to zero, and it would do so for *any* data, even a million heads in two
@@ -159,14 +163,17 @@ check("A", maker_evidence)
 # For $M_1$ we must integrate. Let us do it for any $\mathrm{Beta}(a, b)$ prior. Take the constants
 # outside and collect the powers, and what is left is the beta integral of Lab 2:
 #
-# $$\begin{aligned}
-# p(s \mid M_1) &= \int_0^1 \binom{n}{s}\theta^s(1-\theta)^{n-s}\,
-#   \frac{\theta^{a-1}(1-\theta)^{b-1}}{B(a, b)}\,d\theta \\
-#   &= \binom{n}{s}\frac{1}{B(a, b)} \int_0^1 \theta^{a+s-1}(1-\theta)^{b+n-s-1}\,d\theta \\
-#   &= \binom{n}{s}\frac{B(a+s,\ b+n-s)}{B(a, b)}.
-# \end{aligned}$$
+# $$
+# \begin{aligned}
+# &p(s \mid M_1) \\
+# &\quad = \int_0^1
+#   \binom{n}{s}\theta^s(1-\theta)^{n-s}\,\frac{\theta^{a-1}(1-\theta)^{b-1}}{B(a, b)}\,d\theta \\
+# &\quad = \binom{n}{s}\frac{1}{B(a, b)} \int_0^1 \theta^{a+s-1}(1-\theta)^{b+n-s-1}\,d\theta \\
+# &\quad = \binom{n}{s}\frac{B(a+s,\ b+n-s)}{B(a, b)}.
+# \end{aligned}
+# $$
 #
-# For our flat prior, $B(1, 1) = 1$ and $B(1+s,\ 1+n-s) = s!\,(n-s)!/(n+1)!$, so this is
+# For our flat prior, $B(1, 1) = 1$ and $B(1+s,\ 1+n-s)$ is $s!\,(n-s)!/(n+1)!$, so this is
 #
 # $$\frac{n!}{s!\,(n-s)!}\cdot\frac{s!\,(n-s)!}{(n+1)!} = \frac{1}{n+1}.$$
 #
@@ -203,7 +210,7 @@ print(f"p(s | M0) = {np.exp(log_m0):.4g}, p(s | M1) = {np.exp(log_m1):.4g}")
 # spin, with a total stake of 1. The figure shows the two sets of bets. The evidence is the stake on
 # the count that came up.
 
-# %%
+# %% alt="Probability of each number of heads under two models, with a dotted line at the number observed. The fair model is a tall, narrow bell at half heads. The any-chance model is a low, flat line, and is the higher only in the tails."
 counts = np.arange(spins + 1)
 fair_bets = np.exp(log_evidence_fair(counts, spins))
 flexible_bets = np.exp(log_evidence_beta(counts, spins))
@@ -225,16 +232,22 @@ plt.show()
 #
 # Bayes' theorem applies to models just as it does to parameters:
 #
-# $$\Pr(M_i \mid x) = \frac{p(x \mid M_i)\,\Pr(M_i)}{p(x)}, \qquad
-#   p(x) = \sum_j p(x \mid M_j)\,\Pr(M_j).$$
+# $$
+# \begin{aligned}
+# \Pr(M_i \mid x) &= \frac{p(x \mid M_i)\,\Pr(M_i)}{p(x)}, \\
+# p(x) &= \sum_j p(x \mid M_j)\,\Pr(M_j).
+# \end{aligned}
+# $$
 #
 # As in Lab 0, the ratio of two rivals' probabilities is their **odds**: probabilities of 0.75 and
 # 0.25 are odds of 3 to 1. To find them, write the theorem for $M_0$, write it for $M_1$, and divide.
 # The denominator $p(x)$ cancels:
 #
-# $$\underbrace{\frac{\Pr(M_0 \mid x)}{\Pr(M_1 \mid x)}}_{\text{posterior odds}}
+# $$
+# \underbrace{\frac{\Pr(M_0 \mid x)}{\Pr(M_1 \mid x)}}_{\text{posterior odds}}
 #   = \underbrace{\frac{p(x \mid M_0)}{p(x \mid M_1)}}_{\text{Bayes factor } \mathrm{BF}_{01}}
-#   \times \underbrace{\frac{\Pr(M_0)}{\Pr(M_1)}}_{\text{prior odds}}.$$
+#   \times \underbrace{\frac{\Pr(M_0)}{\Pr(M_1)}}_{\text{prior odds}}.
+# $$
 #
 # So the **Bayes factor** has two readings. It is the ratio of the evidences, and it is the posterior
 # odds divided by the prior odds: the factor by which the data should move anybody's opinion. When
@@ -422,13 +435,15 @@ check("4", verdict)
 # The likelihood $p(x \mid \theta_0)$ is exactly the evidence for $M_0$. Divide both sides by the
 # prior density, and the Bayes factor appears:
 #
-# $$\mathrm{BF}_{01} = \frac{p(x \mid M_0)}{p(x \mid M_1)}
-#   = \frac{p(\theta_0 \mid x, M_1)}{p(\theta_0 \mid M_1)}.$$
+# $$
+# \mathrm{BF}_{01} = \frac{p(x \mid M_0)}{p(x \mid M_1)}
+#   = \frac{p(\theta_0 \mid x, M_1)}{p(\theta_0 \mid M_1)}.
+# $$
 #
 # This is the **Savage–Dickey ratio**: the height of the posterior at the null value, over the height
 # of the prior. If the data raise the density there, they favour the null.
 
-# %%
+# %% alt="The flat prior and the bell-shaped posterior for the chance of heads, each with a dot at 0.5. The title gives the heights of the two dots, whose ratio is the Bayes factor."
 at_half = [stats.beta.pdf(0.5, 1, 1), posterior.pdf(0.5)]
 np.testing.assert_allclose(at_half[1] / at_half[0], bf01)
 
@@ -483,8 +498,13 @@ print(f"BF01 = {lindley:.2f}")
 # To see why, approximate the binomial by the normal density with the same mean and standard
 # deviation. The two evidences are then
 #
-# $$p(s \mid M_0) \approx \frac{1}{\sqrt{2\pi}\,\sqrt n/2}\,e^{-z^2/2} = \sqrt{\frac{2}{\pi n}}\;e^{-z^2/2},
-#   \qquad p(s \mid M_1) = \frac{1}{n+1} \approx \frac1n.$$
+# $$
+# \begin{aligned}
+# p(s \mid M_0) &\approx \frac{1}{\sqrt{2\pi}\,\sqrt n/2}\,e^{-z^2/2}
+#   = \sqrt{\frac{2}{\pi n}}\;e^{-z^2/2}, \\
+# p(s \mid M_1) &= \frac{1}{n+1} \approx \frac1n.
+# \end{aligned}
+# $$
 #
 # Dividing the first by the second multiplies it by $n$:
 #
@@ -536,7 +556,7 @@ check("D", break_even)
 # bets on what happened, and their ratio is the Bayes factor.
 
 
-# %%
+# %% alt="Each model's density, on a log scale, against z, the standard deviations from half heads. The fair model is an arch and the any-chance model a low, flat line. The observed z is out on the arch's flank, yet well above the line."
 @bl.freeze  # keeps a copy of the variables that it uses, so that you can reuse their names
 def show_paradox(n):
     """Draw what each model predicts for z in n spins."""
@@ -568,7 +588,7 @@ show_paradox(many_spins)
 # the same "significant" data stop counting against the fair coin and start counting for it? (The
 # slider needs a running notebook.)
 
-# %% tags=["explorer", "nbval-ignore-output"]
+# %% alt="Each model's density, on a log scale, against z, the standard deviations from half heads. With more spins the fair model's arch stays put while the any-chance model's flat line sinks. The title gives the p-value and Bayes factor." tags=["explorer", "nbval-ignore-output"]
 lengths = [30, 100, 300, 1_000, 3_000, 10_000, 30_000, 100_000, 300_000, 1_000_000]
 explorer = interact(show_paradox, n=SelectionSlider(options=lengths, value=100))
 

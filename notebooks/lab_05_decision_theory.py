@@ -103,8 +103,12 @@ rules = {
 # How good is a rule? Its loss depends on the luck of the sample, so we average that luck away. The
 # **risk** is the expected loss over repeated data, with the truth held fixed:
 #
-# $$R(\theta, d) = \mathrm{E}\big[L(\theta, d(X)) \mid \theta\big]
-#   = \sum_x L(\theta, d(x))\,p(x \mid \theta).$$
+# $$
+# \begin{aligned}
+# R(\theta, d) &= \mathrm{E}\big[L(\theta, d(X)) \mid \theta\big] \\
+# &= \sum_x L(\theta, d(x))\,p(x \mid \theta).
+# \end{aligned}
+# $$
 #
 # For continuous data the sum is an integral. No prior has appeared yet: risk is a classical idea.
 # Our merchant has only $n + 1$ possible results, so we can list them, find the rule's loss on each,
@@ -151,7 +155,7 @@ for name, rule in rules.items():
 # We do not know $\theta$, so a rule's risk is a whole curve, called its **risk function**. Lower is
 # better.
 
-# %%
+# %% alt="Risk of four rules against the true chance of sprouting. The share is a high arch, add one a lower arch, add half of root n a flat line, and always half a steep U that touches zero at 0.5. No curve is lowest everywhere."
 for (name, curve), style in zip(risks.items(), ["C2-", "C0-", "C7--", "k:"], strict=True):
     plt.plot(truths, curve, style, label=name)
 plt.gca().set(xlabel=r"true chance of sprouting, $\theta$", ylabel="risk under quadratic loss")
@@ -169,8 +173,10 @@ plt.show()
 # the error into two parts: $d - \theta = (d - \bar d) + (\bar d - \theta)$. Square this and average.
 # The cross term vanishes, because $d - \bar d$ averages to zero. So under quadratic loss,
 #
-# $$R(\theta, d) = \underbrace{\mathrm{E}\big[(d - \bar d)^2\big]}_{\text{variance}}
-#   + \underbrace{(\bar d - \theta)^2}_{\text{bias}^2}.$$
+# $$
+# R(\theta, d) = \underbrace{\mathrm{E}\big[(d - \bar d)^2\big]}_{\text{variance}} +
+#   \underbrace{(\bar d - \theta)^2}_{\text{bias}^2}.
+# $$
 #
 # The variance measures how much the rule's answers scatter. The **bias** is the amount by which
 # their average misses the truth.
@@ -180,13 +186,21 @@ plt.show()
 # variance $n\theta(1-\theta)$. Adding a constant leaves a variance alone, and dividing by a constant
 # divides it by the square. So
 #
-# $$\text{variance} = \frac{n\theta(1-\theta)}{(n+2c)^2}, \qquad
-#   \text{bias} = \frac{n\theta + c}{n+2c} - \theta = \frac{c(1-2\theta)}{n+2c}.$$
+# $$
+# \begin{aligned}
+# \text{variance} &= \frac{n\theta(1-\theta)}{(n+2c)^2}, \\
+# \text{bias} &= \frac{n\theta + c}{n+2c} - \theta = \frac{c(1-2\theta)}{n+2c}.
+# \end{aligned}
+# $$
 #
 # Add the variance to the squared bias, and use $(1-2\theta)^2 = 1 - 4\theta(1-\theta)$:
 #
-# $$R(\theta, d_c) = \frac{n\theta(1-\theta) + c^2(1-2\theta)^2}{(n+2c)^2}
-#   = \frac{c^2 + (n - 4c^2)\,\theta(1-\theta)}{(n+2c)^2}.$$
+# $$
+# \begin{aligned}
+# R(\theta, d_c) &= \frac{n\theta(1-\theta) + c^2(1-2\theta)^2}{(n+2c)^2} \\
+# &= \frac{c^2 + (n - 4c^2)\,\theta(1-\theta)}{(n+2c)^2}.
+# \end{aligned}
+# $$
 #
 # A larger $c$ buys less variance with more bias. At $c = \sqrt n/2$ the term in $\theta$ vanishes,
 # which is why that curve is flat. Let us hold the formula against the three curves that it
@@ -331,11 +345,13 @@ check("3", partner_loss)
 # full. Then use Bayes' theorem, $p(x \mid \theta)\,p(\theta) = p(\theta \mid x)\,p(x)$, and do the
 # integral before the sum:
 #
-# $$\begin{aligned}
+# $$
+# \begin{aligned}
 # r(d) &= \int \sum_x L(\theta, d(x))\,p(x \mid \theta)\,p(\theta)\,d\theta \\
 #   &= \sum_x \left[\int L(\theta, d(x))\,p(\theta \mid x)\,d\theta\right] p(x) \\
 #   &= \sum_x \rho\big(d(x) \mid x\big)\,p(x).
-# \end{aligned}$$
+# \end{aligned}
+# $$
 #
 # The weights $p(x)$ do not depend on the rule, and a rule is free to choose its action for each $x$
 # separately. So the sum is least when every term is least. **To follow the Bayes rule, take the
@@ -374,9 +390,9 @@ print(f"ρ runs from {rhos.min():.4g} to {rhos.max():.4g}, and averages {rhos.me
 
 # %%
 second_tray = bl.bayes_risk(rules["add one"], quadratic, sampling, chance)
-print(f"Bayes risk of 'add one'                {average['add one']:.4g}")
-print(f"posterior expected loss of its action  {rho:.4g}")
-print(f"its risk averaged over the posterior   {second_tray:.4g}")
+print(f"Bayes risk of 'add one': {average['add one']:.4g}")
+print(f"posterior expected loss of its action: {rho:.4g}")
+print(f"its risk averaged over the posterior: {second_tray:.4g}")
 
 # %% [markdown]
 # Once she has seen her tray, it is the middle number that tells her what to expect from the packets
@@ -414,8 +430,12 @@ check("B", one_seed_risk)
 # %% [markdown]
 # **Absolute loss gives the median.** Split the integral at $a$:
 #
-# $$\rho(a \mid x) = \int_{-\infty}^a (a-\theta)\,p(\theta \mid x)\,d\theta
-#   + \int_a^\infty (\theta-a)\,p(\theta \mid x)\,d\theta.$$
+# $$
+# \begin{aligned}
+# \rho(a \mid x) &= \int_{-\infty}^a (a-\theta)\,p(\theta \mid x)\,d\theta \\
+# &\quad {} + \int_a^\infty (\theta-a)\,p(\theta \mid x)\,d\theta.
+# \end{aligned}
+# $$
 #
 # Raise $a$ a little. Every error in the first integral grows by that much, and every error in the
 # second shrinks by that much. (The moving limit adds nothing, since the error is zero at
@@ -430,8 +450,12 @@ check("B", one_seed_risk)
 # **All-or-nothing loss gives the mode.** Let the loss be 0 if $a$ is within $\varepsilon$ of the
 # truth, and 1 otherwise. For a small $\varepsilon$,
 #
-# $$\rho(a \mid x) = 1 - \Pr\big(|\theta - a| \le \varepsilon \mid x\big)
-#   \approx 1 - 2\varepsilon\,p(a \mid x),$$
+# $$
+# \begin{aligned}
+# \rho(a \mid x) &= 1 - \Pr\big(|\theta - a| \le \varepsilon \mid x\big) \\
+# &\approx 1 - 2\varepsilon\,p(a \mid x),
+# \end{aligned}
+# $$
 #
 # which is least where the density is highest. `bl.bayes_action` knows none of this theory and simply
 # searches, so it makes a fair test of the first two results.
@@ -460,7 +484,7 @@ table.round(5)
 # Read down each column of losses, not across, as they are in different units. The figure shows the
 # same thing for every action nearby: a curve of expected loss, with the three estimates marked.
 
-# %%
+# %% alt="Three curves of posterior expected loss against the number printed. Quadratic loss is lowest at the posterior mean, absolute loss at the median, and all-or-nothing loss at about the mode."
 actions = np.linspace(posterior.ppf(0.15), posterior.ppf(0.85), 41)
 actions = np.union1d(actions, table["estimate"])  # add the three estimates, in order
 _, axes = plt.subplots(1, 3, figsize=(8, 2.9))
@@ -546,8 +570,10 @@ check("D", five_draw_loss)
 # Printing too high a rate brings complaints and refunds. Let each unit of overstatement cost
 # $k_{\text{over}}$, and each unit of understatement $k_{\text{under}}$:
 #
-# $$L(\theta, a) = \begin{cases} k_{\text{over}}\,(a - \theta) & \text{if } a \ge \theta, \\
-#   k_{\text{under}}\,(\theta - a) & \text{if } a < \theta. \end{cases}$$
+# $$
+# L(\theta, a) = \begin{cases} k_{\text{over}}\,(a - \theta) & \text{if } a \ge \theta, \\
+#   k_{\text{under}}\,(\theta - a) & \text{if } a < \theta. \end{cases}
+# $$
 #
 # The derivation for the median goes through with these weights on its two integrals:
 #
@@ -570,14 +596,14 @@ def lopsided(truth, action):
 careful = posterior.ppf(1 / (1 + 4))
 np.testing.assert_allclose(careful, bl.bayes_action(chance, lopsided), atol=1e-5)
 for name, a in {"20% point": careful, "mean": posterior.mean()}.items():
-    print(f"{name:<9}  print {a:.3f}, expected loss {bl.expected_loss(chance, lopsided, a):.4f}")
+    print(f"{name}: print {a:.3f}, expected loss {bl.expected_loss(chance, lopsided, a):.4f}")
 
 # %% [markdown]
 # She deliberately prints a rate that she thinks is probably too low. In the figure, the shaded area
 # is the probability that she has overstated it.
 
 
-# %%
+# %% alt="Posterior density of the chance of sprouting, with a line at the Bayes action when overstating costs 4 times as much. The line is well left of the peak, and cuts off a shaded lower tail of 20%."
 @bl.freeze  # keeps a copy of the variables that it uses, so that you can reuse their names
 def show_asymmetry(ratio):
     """Draw the Bayes action when overstating costs `ratio` times as much as understating."""
@@ -592,7 +618,7 @@ def show_asymmetry(ratio):
     ax.axvline(action, color=COLOURS["data"], label="Bayes action")
     ax.set_title(f"Overstating costs {ratio:g} times as much, so print {action:.3f}")
     ax.set(xlabel="chance of sprouting, θ", ylabel="density", ylim=0)
-    ax.legend(loc="upper left")
+    ax.legend(loc="upper left", frameon=True, framealpha=1)
     plt.show()
 
 
@@ -603,7 +629,7 @@ show_asymmetry(4)
 # action moves. Which ratio gives the median? Which makes her print the lower end of a 90% equal-tail
 # interval? (The slider needs a running notebook.)
 
-# %% tags=["explorer", "nbval-ignore-output"]
+# %% alt="Posterior density of the chance of sprouting, with a line at the Bayes action and the area to its left shaded. The more that overstating costs, the further left the line stands. The curve itself never changes." tags=["explorer", "nbval-ignore-output"]
 ratios = [0.02, 0.05, 0.1, 0.25, 0.5, 1, 2, 4, 9, 19, 49]
 explorer = interact(show_asymmetry, ratio=SelectionSlider(options=ratios, value=4))
 

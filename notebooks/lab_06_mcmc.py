@@ -173,7 +173,7 @@ def metropolis(log_f, start, step, draws, rng):
 # Let us start it in a silly place, twelve posterior standard deviations too high. A plot of position
 # against time is called a **trace**.
 
-# %%
+# %% alt="Left, a trace of mu over the first 500 steps, which drops quickly from its start and then jitters about one level. Right, a histogram of the later steps, which matches the exact bell-shaped posterior."
 rng = np.random.default_rng([seed, 1])
 first = metropolis(log_f, exact_mean + 12 * exact_sd, exact_sd, 500 + draws, rng)
 
@@ -218,7 +218,10 @@ check("1", chance_of_moving)
 # to $b$ is the share who are at $a$, times the chance of proposing $b$, times the chance of accepting:
 #
 # $$
-# p(a)\; q(b \mid a)\; \min\left\{1, \frac{p(b)}{p(a)}\right\} = q(b \mid a)\, \min\{p(a),\, p(b)\}.
+# \begin{aligned}
+# &p(a)\; q(b \mid a)\; \min\left\{1, \frac{p(b)}{p(a)}\right\} \\
+# &\quad = q(b \mid a)\, \min\{p(a),\, p(b)\}.
+# \end{aligned}
 # $$
 #
 # Our noise is symmetrical, so $q(b \mid a) = q(a \mid b)$, and the right-hand side is unchanged if we swap
@@ -272,7 +275,7 @@ runs = {name: run_chains(log_f, starts, step * exact_sd, rng) for name, step in 
 # Each panel below shows the first 600 kept steps of the four chains, one colour to a chain. Before
 # you read on, decide which run you would trust.
 
-# %%
+# %% alt="Traces of mu against the step for four chains at each of three step sizes. The timid chains drift slowly, the well tuned ones overlap in a dense fuzz, and the reckless ones stand still for long stretches between jumps."
 fig, panels = plt.subplots(1, 3, figsize=(9, 3), sharey=True)
 for ax, (name, chains) in zip(panels, runs.items(), strict=True):
     bl.plots.traces(chains[:, :600], ax).set_title(f"{name.capitalize()}: step size {steps[name]}")
@@ -364,8 +367,11 @@ check("D", short_r_hat)
 # has one such partner before it and one after. For the average, $\bar\theta$, we divide by $N^2$:
 #
 # $$
-# \operatorname{Var}(\bar\theta) \approx \frac{N\,\text{sd}^2 + 2N\sum_{k \ge 1} \rho_k\,\text{sd}^2}{N^2}
-# = \frac{\text{sd}^2}{N}\Bigl(1 + 2\sum_{k \ge 1} \rho_k\Bigr).
+# \begin{aligned}
+# \operatorname{Var}(\bar\theta) &\approx
+#   \frac{N\,\text{sd}^2 + 2N\sum_{k \ge 1} \rho_k\,\text{sd}^2}{N^2} \\
+# &= \frac{\text{sd}^2}{N}\Bigl(1 + 2\sum_{k \ge 1} \rho_k\Bigr).
+# \end{aligned}
 # $$
 #
 # Independent draws would give just $\text{sd}^2/N$. So ours has the same form, $\text{sd}^2/\text{ESS}$, if
@@ -488,7 +494,7 @@ check("2", steps_needed)
 # like these, before the run that you keep.
 
 
-# %%
+# %% alt="Trace of mu over 2,000 steps of size 0.2, which wanders slowly up and down a grey band of plausible values. The title shows that most moves are accepted, but that the effective sample size is small."
 @bl.freeze  # keeps a copy of the variables that it uses, so that you can reuse their names
 def show_chain(step):
     chain = metropolis(log_f, exact_mean, step * exact_sd, 2000, np.random.default_rng([seed, 3]))
@@ -509,7 +515,7 @@ show_chain(0.2)
 # Move the slider to find the step with the highest ESS. How far can you stray from it before you
 # lose half? (The slider needs a running notebook.)
 
-# %% tags=["explorer", "nbval-ignore-output"]
+# %% alt="Trace of mu over 2,000 steps of the chosen size, on a grey band of plausible values. Small steps drift slowly, middling ones fill the band, and large ones stick. The title gives the share accepted and the effective sample size." tags=["explorer", "nbval-ignore-output"]
 slider = SelectionSlider(options=[0.02, 0.05, 0.1, 0.2, 0.5, 1, 2.4, 5, 10, 25, 60], value=0.2)
 explorer = interact(show_chain, step=slider)
 
@@ -545,7 +551,7 @@ diagnose({"starts from 0.8 to 4": one_sided})
 # It passes every test: the acceptance rate is near the ideal, $\hat R$ is 1, and the ESS is ample.
 # Now let us ask the mesh, which looks everywhere.
 
-# %%
+# %% alt="Left, traces that overlap in a healthy fuzz around 3 metres. Right, the mesh's posterior has two narrow peaks, at minus 3 and 3, but the chains' histogram covers only the one at 3."
 court = bl.Model(
     prior={"theta": bl.Normal(mu=1, sigma=3)},
     likelihood=lambda theta: bl.Normal(mu=theta**2, sigma=0.5),
@@ -622,7 +628,10 @@ print(f"bl.mcmc says Pr(θ < 0) = {on_the_left.mean():.2f}. Its MCSE is {mcse(on
 # like Lab 2's but a little weaker. It is written for the **precision** $\tau = 1/\sigma^2$:
 #
 # $$
-# \tau \sim \text{Gamma}(\text{shape } 2, \text{rate } 2), \qquad \mu \mid \tau \sim \text{Normal}\bigl(6,\ 1/\sqrt{\tau}\bigr).
+# \begin{aligned}
+# \tau &\sim \text{Gamma}(\text{shape } 2, \text{rate } 2), \\
+# \mu \mid \tau &\sim \text{Normal}\bigl(6,\ 1/\sqrt{\tau}\bigr).
+# \end{aligned}
 # $$
 #
 # With $S = \sum_i (x_i - \bar x)^2$, and without their constants, the three factors of $f$ are
@@ -636,7 +645,10 @@ print(f"bl.mcmc says Pr(θ < 0) = {on_the_left.mean():.2f}. Its MCSE is {mcse(on
 # The powers of $\tau$ add up to $(n + 3)/2$, and every exponent has a factor of $-\tau/2$. So
 #
 # $$
-# \log f(\mu, \tau) = \frac{n + 3}{2}\log\tau - \frac{\tau}{2}\Bigl[4 + (\mu - 6)^2 + S + n(\bar x - \mu)^2\Bigr].
+# \begin{aligned}
+# &\log f(\mu, \tau) = \frac{n + 3}{2}\log\tau \\
+# &\qquad {} - \frac{\tau}{2}\Bigl[4 + (\mu - 6)^2 + S + n(\bar x - \mu)^2\Bigr].
+# \end{aligned}
 # $$
 
 # %% [markdown]

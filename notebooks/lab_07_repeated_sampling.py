@@ -116,7 +116,10 @@ squares = np.sum((heights - sample_mean) ** 2)
 # $\sigma$ becomes $v^{(n-1)/2}$, and the Jacobian $|d\sigma/dv|$ is proportional to $v^{-3/2}$. Together,
 #
 # $$
-# p(v \mid x) \propto v^{(n-1)/2}\, e^{-v/2} \times v^{-3/2} = v^{(n-2)/2 - 1}\, e^{-v/2}.
+# \begin{aligned}
+# p(v \mid x) &\propto v^{(n-1)/2}\, e^{-v/2} \times v^{-3/2} \\
+# &= v^{(n-2)/2 - 1}\, e^{-v/2}.
+# \end{aligned}
 # $$
 #
 # This is the kernel of Lab 2's gamma distribution, with shape $(n-2)/2$ and rate $1/2$. A gamma with shape
@@ -155,8 +158,10 @@ check("A", sigma_90)
 # so that $d\sigma = \sqrt A\,du$:
 #
 # $$
-# p(\mu \mid x) \propto \int_0^\infty \sigma^{-n} e^{-A/2\sigma^2}\, d\sigma
-# = A^{-n/2}\, A^{1/2} \int_0^\infty u^{-n} e^{-1/2u^2}\, du .
+# \begin{aligned}
+# p(\mu \mid x) &\propto \int_0^\infty \sigma^{-n} e^{-A/2\sigma^2}\, d\sigma \\
+# &= A^{-n/2}\, A^{1/2} \int_0^\infty u^{-n} e^{-1/2u^2}\, du .
+# \end{aligned}
 # $$
 #
 # The integral that remains has no $\mu$ in it, so we may drop it. Take a factor of $S$ out of $A$, and drop
@@ -167,9 +172,13 @@ check("A", sigma_90)
 # $$
 #
 # Lab 2's **Student-$t$**, with $d$ degrees of freedom, has the kernel
-# $[1 + (\mu - \text{centre})^2/(d \times \text{scale}^2)]^{-(d+1)/2}$. The powers match if $d = n - 2$. The
-# brackets then match if the centre is $\bar x$ and $d \times \text{scale}^2 = S/n$, which makes the scale
-# $\sqrt{S/(n(n-2))}$.
+#
+# $$
+# \left[1 + \frac{(\mu - \text{centre})^2}{d \times \text{scale}^2}\right]^{-(d+1)/2}.
+# $$
+#
+# The powers match if $d = n - 2$. The brackets then match if the centre is $\bar x$ and
+# $d \times \text{scale}^2 = S/n$, which makes the scale $\sqrt{S/(n(n-2))}$.
 
 
 # %%
@@ -307,7 +316,7 @@ repeated = simulate(size)
 # truth, and the intervals that miss it are drawn in bold.
 
 
-# %%
+# %% alt="Three stacks of 60 intervals for sigma, from the marginal, the slice and the bootstrap, with a line at the truth. The first two seldom miss. The bootstrap's are shorter and often miss, falling below the truth."
 def ladder(ends, true_value, ax):
     lows, highs = ends[:, 0], ends[:, 1]
     missed = (lows > true_value) | (highs < true_value)
@@ -561,7 +570,7 @@ pd.DataFrame(cells, index=scores.index).rename_axis(columns="players")
 # The table gives each coverage as a percentage, with one Monte Carlo error. In the figure, the bars reach
 # two errors each way, and the dotted line is the promised 95%.
 
-# %%
+# %% alt="Coverage against the players in a study, for three methods. For mu, the slice and bootstrap start well below 95% and the marginal above it. For sigma, only the bootstrap starts far below. All approach 95% as studies grow."
 styles = {
     "marginal": ("posterior", "o-"),
     "slice": ("wrong", "s--"),
@@ -635,7 +644,7 @@ beliefs = {who: np.array([belief(prior, k) for k in seen]) for who, prior in pri
 # For each person and each number of players we now have a posterior median and a 95% interval. The
 # figure draws them side by side, on a logarithmic axis, and the table lists the medians.
 
-# %%
+# %% alt="Medians and 95% intervals for mu, for the newcomer, the fan and the sceptic, as the players seen rise from 5 to 3,000. They start wide and apart, and close in on the true value, the sceptic's last."
 fig, ax = plt.subplots()
 for shift, marker, (who, quantiles) in zip([0.88, 1, 1.14], "os^", beliefs.items(), strict=True):
     low, median, high = quantiles.T
@@ -660,7 +669,11 @@ medians.rename_axis("players seen").round(2)
 # weight $w$:
 #
 # $$
-# \text{mean} = w\,\bar x + (1 - w)\,m, \qquad \text{sd} = \frac{\sigma}{\sqrt{k + n}}, \qquad w = \frac{n}{k + n}.
+# \begin{aligned}
+# \text{mean} &= w\,\bar x + (1 - w)\,m, \\
+# \text{sd} &= \frac{\sigma}{\sqrt{k + n}}, \\
+# w &= \frac{n}{k + n}.
+# \end{aligned}
 # $$
 #
 # The fan's prior is worth 4 players, and the sceptic's 16. On average $\bar x$ is $\mu$, so the prior pulls the
@@ -705,7 +718,10 @@ np.testing.assert_allclose(known_sigma_interval([sample_mean], size, 5.5, 0.25)[
 # $\mu$ with standard deviation $\sigma/\sqrt n$. The interval's centre misses $\mu$ by
 #
 # $$
-# w\,\bar x + (1 - w)\,m - \mu = w(\bar x - \mu) + (1 - w)(m - \mu).
+# \begin{aligned}
+# &w\,\bar x + (1 - w)\,m - \mu \\
+# &\quad = w(\bar x - \mu) + (1 - w)(m - \mu).
+# \end{aligned}
 # $$
 #
 # Only the first term varies. So the miss is normal, with mean $(1 - w)(m - \mu)$ and standard deviation
@@ -786,7 +802,7 @@ check("4", coach_coverage)
 # the sceptic is.
 
 
-# %%
+# %% alt="A stack of 60 of the sceptic's intervals for mu, with a solid line at the truth and a dashed one at the prior's mean. About half miss the truth, all on the side of the prior's mean."
 @bl.freeze  # keeps a copy of the variables that it uses, so that you can reuse their names
 def show_studies(players, prior_sd):
     means = np.random.default_rng([seed, 0, 2]).normal(truth["μ"], players**-0.5, size=60)
@@ -809,7 +825,7 @@ show_studies(players=50, prior_sd=0.25)
 # out again. Is it cheaper to collect more data or to be a little humbler? (The sliders need a
 # running notebook.)
 
-# %% tags=["explorer", "nbval-ignore-output"]
+# %% alt="A stack of 60 intervals for mu, with a solid line at the truth, a dashed one at the prior's mean, and misses in bold. A firm prior drags them towards its mean; more players or a wider prior bring them back. The title gives the coverage." tags=["explorer", "nbval-ignore-output"]
 counts = SelectionSlider(options=[3, 10, 20, 50, 100, 300, 1000, 3000, 10_000], value=50)
 prior_sds = SelectionSlider(options=[0.125, 0.25, 0.5, 1, 2, 4], value=0.25)
 explorer = interact(show_studies, players=counts, prior_sd=prior_sds)

@@ -152,7 +152,7 @@ imagined = {"considered": prior_readings(prior, rng), "vague": prior_readings(va
 # the whole journey time, which we draw in microseconds. Before you look, decide what would count as
 # an absurd value.
 
-# %%
+# %% alt="Two histograms of journey times simulated from a prior. Under the considered prior they lie within about 0.2 microseconds of 24.8. Under the vague prior they spread over hundreds, and nearly half are below zero."
 fig, panels = plt.subplots(1, 2, figsize=(8, 3))
 for ax, name in zip(panels, imagined, strict=True):
     journeys = (24_800 + imagined[name]) / 1000
@@ -245,7 +245,7 @@ replicates = rng.normal(worlds["mu"][:, None], worlds["sigma"][:, None], size=(d
 # several readings on top of each other.
 
 
-# %%
+# %% alt="Rows of dots: the real readings above eight replicates from the normal model. The real row is packed more tightly than any replicate, and has two outliers to the left, one far beyond every replicated reading."
 def line_up(replicates):
     """The real readings above eight replicates, a dot for each reading."""
     _, ax = plt.subplots(figsize=(8, 3.2))
@@ -340,7 +340,7 @@ for name, result in normal_checks.items():
 # p-value is the share of the histogram to the right of the line. Look at how *far* outside a line
 # falls, too: a p-value of 1.00 cannot tell a near miss from a hopeless one.
 
-# %%
+# %% alt="Histograms of four statistics over replicated data sets, each with a line at the real value. For the mean and the standard deviation the line is central. For the minimum and the IQR it lies to the left of the whole histogram."
 fig, panels = plt.subplots(2, 2, figsize=(8, 4.6))
 for ax, name in zip(panels.flat, statistics, strict=True):
     bl.plots.replicates(normal_checks[name], ax, xlabel=f"{name} (ns)")
@@ -476,7 +476,7 @@ robust
 # A new model must face the same checks as the old one. Here is its line-up. The method `replicate`
 # does what we did by hand above.
 
-# %%
+# %% alt="Rows of dots: the real readings above eight replicates from the Student-t model. Like the real row, the replicates now have a tight cluster with a few stragglers."
 line_up(robust.replicate(8, seed))
 
 # %% [markdown]
@@ -576,7 +576,7 @@ others = np.sort(times)[1:]
 widest = bl.grid(normal_model, np.append(others, -150))["mu"].interval(0.999)
 
 
-# %%
+# %% alt="Two posterior densities of mu when one reading is moved to minus 100. The normal model's is low, wide and dragged to the left. The Student-t model's stays tall and narrow."
 @bl.freeze  # keeps a copy of the variables that it uses, so that you can reuse their names
 def move_one_reading(reading):
     moved = np.append(others, reading)
@@ -597,7 +597,7 @@ move_one_reading(-100)
 # −150. The dashed curve slides after it and spreads out. Where does the solid one stop caring? (The
 # slider needs a running notebook.)
 
-# %% tags=["explorer", "nbval-ignore-output"]
+# %% alt="Two posterior densities of mu with one reading at the chosen value. As that reading moves away from the rest, the normal model's curve follows it and spreads out, while the Student-t model's barely changes." tags=["explorer", "nbval-ignore-output"]
 slider = IntSlider(-100, min=-150, max=30, step=5, continuous_update=False)
 explorer = interact(move_one_reading, reading=slider)
 
@@ -644,7 +644,7 @@ for name, change in alternatives.items():
 # horizontal scales.
 
 
-# %%
+# %% alt="Intervals for mu under five priors. From 5 readings they are wide, and differ in both place and length. From all the readings they are narrow, and almost identical."
 def mu_quantiles(posts):
     return {name: post["mu"].quantile([0.025, 0.5, 0.975]) for name, post in posts.items()}
 
@@ -910,7 +910,7 @@ np.testing.assert_allclose(ranks["Right"][0], first.probability(below=truths[0])
 # between 0.1 and 0.9 means that the 80% equal-tail interval caught the truth, and we print how
 # often that happened too.
 
-# %%
+# %% alt="Four histograms of the rank of the truth, over a grey band for chance variation. The right solver's is flat. Counting the data twice gives a valley, giving the variance for the sd a hump, and dropping the lowest reading a slope."
 fewest, most = stats.binom(2000, 0.1).interval(0.99)
 fig, panels = plt.subplots(1, 4, figsize=(9.5, 2.8), sharey=True)
 for ax, name in zip(panels, ranks, strict=True):

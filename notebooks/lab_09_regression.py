@@ -128,7 +128,7 @@ def show_lines(intercepts, slopes, role):
 # We draw forty. If nearly all of them missed any believable stopping distance, or if they all
 # looked alike, we would go back and think again.
 
-# %%
+# %% alt="Stopping distance against speed, with a dot for each car and 40 straight lines drawn from the prior. The lines run in all directions, some rising and some falling."
 rng = np.random.default_rng([seed, 1])
 show_lines(line_prior["a"].sample(40, rng), line_prior["b"].sample(40, rng), "prior")
 
@@ -197,7 +197,10 @@ check("B", squared_misses)
 # for the two priors and for all the cars. Up to a constant, the log posterior is
 #
 # $$
-# -\tfrac12 (\beta - m_0)^\top P_0 (\beta - m_0) - \frac{1}{2\sigma^2} (y - X\beta)^\top (y - X\beta).
+# \begin{aligned}
+# &{-\tfrac12} (\beta - m_0)^\top P_0 (\beta - m_0) \\
+# &\qquad {} - \frac{1}{2\sigma^2} (y - X\beta)^\top (y - X\beta).
+# \end{aligned}
 # $$
 #
 # The first term is $-\frac12\bigl[(a - 50)^2/30^2 + b^2/5^2\bigr]$, and charges for straying from
@@ -209,12 +212,14 @@ check("B", squared_misses)
 #
 # $$
 # \begin{aligned}
-# (\beta - m_0)^\top P_0 (\beta - m_0) &= \beta^\top P_0 \beta - 2\beta^\top P_0 m_0 + m_0^\top P_0 m_0, \\
-# (y - X\beta)^\top (y - X\beta) &= \beta^\top X^\top X \beta - 2\beta^\top X^\top y + y^\top y .
+# &(\beta - m_0)^\top P_0 (\beta - m_0) \\
+# &\quad = \beta^\top P_0 \beta - 2\beta^\top P_0 m_0 + m_0^\top P_0 m_0, \\
+# &(y - X\beta)^\top (y - X\beta) \\
+# &\quad = \beta^\top X^\top X \beta - 2\beta^\top X^\top y + y^\top y .
 # \end{aligned}
 # $$
 #
-# The last term of each line has no $\beta$ in it, so it joins the constant. Collect the rest, and
+# The last term of each has no $\beta$ in it, so it joins the constant. Collect the rest, and
 # the log posterior is
 #
 # $$
@@ -227,14 +232,20 @@ check("B", squared_misses)
 # the same way:
 #
 # $$
-# -\tfrac12 (\beta - m)^\top P (\beta - m) = -\tfrac12\, \beta^\top P \beta + \beta^\top P m + \text{constant}.
+# \begin{aligned}
+# &{-\tfrac12} (\beta - m)^\top P (\beta - m) \\
+# &\quad = -\tfrac12\, \beta^\top P \beta + \beta^\top P m + \text{constant}.
+# \end{aligned}
 # $$
 #
 # Ours has that form, so the posterior is normal. Our first bracket must be $P$, and our second
 # $Pm$:
 #
 # $$
-# P = P_0 + \frac{X^\top X}{\sigma^2}, \qquad m = P^{-1}\Bigl(P_0 m_0 + \frac{X^\top y}{\sigma^2}\Bigr).
+# \begin{aligned}
+# P &= P_0 + \frac{X^\top X}{\sigma^2}, \\
+# m &= P^{-1}\Bigl(P_0 m_0 + \frac{X^\top y}{\sigma^2}\Bigr).
+# \end{aligned}
 # $$
 #
 # Precisions add, and the mean is weighted by them. The inverse $P^{-1}$ is the **covariance
@@ -317,7 +328,7 @@ line
 # print the classical answer, the **least squares** line, which has the smallest possible sum of
 # squared misses.
 
-# %%
+# %% alt="Stopping distance against speed, with a dot for each car and 40 straight lines drawn from the posterior. The lines form a rising bundle, tightest in the middle of the data and fanning out at the ends."
 joint = line.sample(10_000, seed)
 a, b, sigma = joint["a"], joint["b"], joint["sigma"]
 show_lines(a[:40], b[:40], "posterior")
@@ -425,7 +436,10 @@ check("E", chance_too_far)
 # puts the line there:
 #
 # $$
-# \log\frac{p_i}{1 - p_i} = a + b\,x_i, \qquad x_i = \frac{\text{temperature}_i - 70}{10} .
+# \begin{aligned}
+# \log\frac{p_i}{1 - p_i} &= a + b\,x_i, \\
+# x_i &= \frac{\text{temperature}_i - 70}{10} .
+# \end{aligned}
 # $$
 #
 # With this $x$, the intercept $a$ is the log odds at 70 °F, and the slope $b$ is their change for
@@ -567,7 +581,7 @@ check("2", sd_of_line)
 # the band's edges smooth.
 
 
-# %%
+# %% alt="Stopping distance against speed, with two rising 95% bands: a narrow one for the line, and a wide one for a new car. The wide band holds nearly all the cars, but dips below zero at low speeds."
 def show_band(ax, x, values, role, label):
     """Shade between the 2.5% and 97.5% points of each column of values."""
     low, high = np.quantile(values, [0.025, 0.975], axis=0)
@@ -640,7 +654,7 @@ check("3", room)
 # solid line is the average of the curves, and the band holds 95% of them at each temperature.
 # Notice how far the dashed line is from any dot.
 
-# %%
+# %% alt="Probability of an O-ring failure against launch temperature, with a dot for each flight and a 95% band. The curve falls in an S from near 1 in the cold to near 0 in the warm. A dashed line at 31 degrees Fahrenheit lies far to the left of every flight."
 degrees = np.arange(28, 86)
 drawn = shuttle.sample(4000, seed)
 curves = expit(drawn["a"][:, None] + drawn["b"][:, None] * (degrees - 70) / 10)
@@ -794,7 +808,8 @@ check("H", after_one_move)
 #
 # $$
 # \begin{aligned}
-# \text{log likelihood} &= y\log p + (1 - y)\log(1 - p) = y\eta - \log(1 + e^\eta), \\
+# \text{log likelihood} &= y\log p + (1 - y)\log(1 - p) \\
+# &= y\eta - \log(1 + e^\eta), \\
 # \text{first derivative} &= y - \frac{e^\eta}{1 + e^\eta} = y - p, \\
 # \text{second derivative} &= -\frac{e^\eta}{(1 + e^\eta)^2} = -p(1 - p).
 # \end{aligned}
@@ -872,7 +887,7 @@ print(f"Log evidence: {shuttle.log_evidence:.2f} on the mesh, {log_evidence:.2f}
 # accurate. To see that, pretend that every flight was flown several times with the same result.
 
 
-# %%
+# %% alt="Posterior density of the slope b from the mesh, with Laplace's normal approximation dashed over it. They are close, but the mesh's curve has a longer left tail, and Laplace's lies a little to its right."
 @bl.freeze  # keeps a copy of the variables that it uses, so that you can reuse their names
 def compare_with_laplace(copies):
     x, y = np.tile(warmth, copies), np.tile(failure, copies)
@@ -894,7 +909,7 @@ compare_with_laplace(1)
 # How many flights does it take before you cannot tell the curves apart? Watch the error in the
 # title when you multiply the data by four. (The slider needs a running notebook.)
 
-# %% tags=["explorer", "nbval-ignore-output"]
+# %% alt="Posterior density of the slope b from the mesh, with Laplace's normal approximation dashed over it. The more copies of the flights there are, the narrower and closer the curves become. The title gives the error in Laplace's mean." tags=["explorer", "nbval-ignore-output"]
 explorer = interact(compare_with_laplace, copies=SelectionSlider(options=[1, 2, 4, 8, 16, 32]))
 
 # %% [markdown]
@@ -1062,7 +1077,7 @@ car_ranking.round(2)
 # take its curve and multiply by a log-normal error. Compare this band with the straight line's,
 # above all at low speeds.
 
-# %%
+# %% alt="Stopping distance against speed, with a dot for each car, a median curve that bends upwards, and a 95% band for a new car. The band starts narrow, widens with speed, and stays above zero."
 worlds = mended.sample(10_000, seed)
 medians = worlds["r"][:, None] * speeds + worlds["q"][:, None] * speeds**2
 errors = np.random.default_rng([seed, 3]).lognormal(0, worlds["sigma"])

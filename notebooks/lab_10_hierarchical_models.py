@@ -120,7 +120,8 @@ check("A", shared_effect)
 #
 # $$
 # \begin{aligned}
-# \mu &\sim \text{Normal}(0, 5), \quad \tau \sim \text{HalfCauchy}(5) && \text{the population} \\
+# \mu &\sim \text{Normal}(0, 5) && \text{the population} \\
+# \tau &\sim \text{HalfCauchy}(5) \\
 # \theta_j &\sim \text{Normal}(\mu, \tau) && \text{the schools} \\
 # y_j &\sim \text{Normal}(\theta_j, \sigma_j) && \text{the experiments}
 # \end{aligned}
@@ -165,14 +166,21 @@ check("B", sd_of_results)
 # posterior mean is weighted by them. So $\theta_j$ is normal, with
 #
 # $$
-# \text{mean} = \frac{\mu/\tau^2 + y_j/\sigma_j^2}{1/\tau^2 + 1/\sigma_j^2}, \qquad \text{variance} = \frac{1}{1/\tau^2 + 1/\sigma_j^2}.
+# \begin{aligned}
+# \text{mean} &= \frac{\mu/\tau^2 + y_j/\sigma_j^2}{1/\tau^2 + 1/\sigma_j^2}, \\
+# \text{variance} &= \frac{1}{1/\tau^2 + 1/\sigma_j^2}.
+# \end{aligned}
 # $$
 #
 # Multiply the top and bottom of each by $\sigma_j^2\tau^2$. Both bottoms become
 # $\sigma_j^2 + \tau^2$, and we can write
 #
 # $$
-# \text{mean} = B_j\,\mu + (1 - B_j)\,y_j, \qquad \text{variance} = B_j\,\tau^2, \qquad\text{where}\quad B_j = \frac{\sigma_j^2}{\sigma_j^2 + \tau^2}.
+# \begin{aligned}
+# \text{mean} &= B_j\,\mu + (1 - B_j)\,y_j, \\
+# \text{variance} &= B_j\,\tau^2, \\
+# \text{where}\quad B_j &= \frac{\sigma_j^2}{\sigma_j^2 + \tau^2}.
+# \end{aligned}
 # $$
 #
 # The estimate moves from the school's own result towards the population's mean. This is
@@ -290,7 +298,7 @@ def given_tau(tau, results=effect, errors=error):
 # function of $\mu$, so to average over $\mu$ we need only put $m$ in its place.
 
 
-# %%
+# %% alt="A line for each of eight schools joins its own estimate, above, to its shrunk estimate, below, for tau = 10. Every line leans towards a dotted line at mu, so the shrunk estimates lie much closer together."
 @bl.freeze  # keeps a copy of the variables that it uses, so that you can reuse their names
 def show_shrinkage(tau):
     mu, _, _ = given_tau(tau)
@@ -315,7 +323,7 @@ show_shrinkage(10)
 # that cross mean that two schools have changed places. Look up their standard errors to see why.
 # (The slider needs a running notebook.)
 
-# %% tags=["explorer", "nbval-ignore-output"]
+# %% alt="A line for each of eight schools joins its own estimate, above, to its shrunk estimate, below, for the chosen tau. At tau = 0 all meet at the dotted line for mu; the larger tau is, the more nearly upright they stand." tags=["explorer", "nbval-ignore-output"]
 slider = SelectionSlider(options=[0, 1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100], value=10)
 explorer = interact(show_shrinkage, tau=slider)
 
@@ -381,7 +389,7 @@ population
 # which warns of a lopsided posterior, so we had better draw it. Beside it goes each school's
 # estimate at every position of the slider.
 
-# %%
+# %% alt="Left, prior and posterior densities of tau: both are highest at zero, and the posterior falls away faster. Right, each school's mean effect against tau: eight lines that start from one point and fan out."
 paths, _ = shrink(mu_means[:, None], taus[:, None], y)  # a row for each τ, a column for each school
 near = taus < 30
 curves = {"prior": hyperprior["tau"], "posterior": population["tau"]}
@@ -485,7 +493,7 @@ for j, name in enumerate(names):
 # %% [markdown]
 # Each dot is a posterior mean and each bar a 95% interval, on one scale throughout.
 
-# %%
+# %% alt="Intervals for the true effects of eight schools, in three panels. With no pooling they are wide and scattered, with partial pooling shorter and nearly in line, and with complete pooling shortest and identical."
 views = {"No pooling": unpooled, "Partial pooling": partly_pooled, "Complete pooling": pooled}
 fig, panels = plt.subplots(1, 3, figsize=(9, 3.2), sharex=True, sharey=True)
 for ax, title in zip(panels, views, strict=True):
@@ -642,7 +650,7 @@ check("E", average_estimate)
 # Here are 3,000 of our exact draws of one school's departure from the mean, against $\log\tau$. On
 # the right are the same draws with that departure divided by $\tau$.
 
-# %%
+# %% alt="Two scatter plots of posterior draws, with log tau upwards. Against school A's distance from mu they form a funnel, wide at the top with a long, thin neck. Against the non-centred z they form a cloud with no neck."
 departures = thetas[:3000, 0] - mus[:3000]
 some_taus = spreads[:3000]
 
@@ -780,7 +788,7 @@ def log_tau_chain(log_f, step_sizes, rng):
 # one for every school. We draw two traces of each. Remember from the funnel how far down $\log\tau$
 # ought to go.
 
-# %%
+# %% alt="Traces of log tau against the step. Two centred chains drift slowly and keep to high values. Two non-centred chains form a dense fuzz, with frequent deep dives to low values."
 rng = np.random.default_rng([seed, 4])
 centred_steps = np.array([1.2, 0.3] + [1.5] * len(y))  # [1.5] * 8 is a list of eight 1.5s
 z_steps = np.array([2.3, 0.8] + [0.7] * len(y))

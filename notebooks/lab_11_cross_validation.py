@@ -123,7 +123,7 @@ def fit_curve(degree):
     return curve, misses.std()
 
 
-# %%
+# %% alt="Polynomials of degree 1, 2 and 7 for stopping distance against speed, with bands, training cars and test cars. The first two are smooth, with wide bands. The last twists through the training cars, and its narrow band misses many test cars."
 speeds = np.linspace(4, 25, 200)
 fig, panels = plt.subplots(1, 3, figsize=(9.5, 3.3), sharey=True)
 for ax, degree in zip(panels, [1, 2, 7], strict=True):
@@ -183,8 +183,12 @@ check("B", winners_figure)
 # Write $y_{-i}$ for all the data except $y_i$. Find the posterior from $y_{-i}$, and score its
 # predictive distribution on the value that was left out. Then add over $i$:
 #
-# $$\text{LOO} = \sum_{i=1}^n \log p(y_i \mid y_{-i}), \qquad
-#   p(y_i \mid y_{-i}) = \int p(y_i \mid \theta)\,p(\theta \mid y_{-i})\,d\theta.$$
+# $$
+# \begin{aligned}
+# \text{LOO} &= \sum_{i=1}^n \log p(y_i \mid y_{-i}), \\
+# p(y_i \mid y_{-i}) &= \int p(y_i \mid \theta)\,p(\theta \mid y_{-i})\,d\theta.
+# \end{aligned}
+# $$
 #
 # This is the **leave-one-out score**, and its $n$ terms are the **pointwise** scores. No forecast has
 # seen its own target, and yet each has learnt from nearly all the data.
@@ -215,7 +219,7 @@ left_out = refitted_scores(height_model, heights)
 peeking = height_post.predictive.log_density(heights)
 print(f"Left out: {left_out.sum():.2f}. Having seen the answers: {peeking.sum():.2f}.")
 
-# %%
+# %% alt="Log score against each player's height: a cross for having seen that height, and a dot for leaving it out. Both form an arch. Every cross is above its dot, and the gap is widest for the shortest and tallest players."
 _, ax = plt.subplots()
 ax.vlines(heights, left_out, peeking, color="0.7")
 ax.plot(heights, peeking, "x", color=COLOURS["wrong"], label="having seen this height")
@@ -361,7 +365,7 @@ print(f"By refitting: {slip_exact:.2f}. By reweighting: {slip_reweighted:.2f}.")
 # cut is far too kind to the model. To see why, compare the values of $\sigma$ that we drew with those
 # that we are trying to imitate, which come from the heights without the slip.
 
-# %%
+# %% alt="Two histograms of draws of sigma, on a log scale. The draws that we want, without the 72, lie near 1 foot. Those that we have, with the 72, are more than ten times as large, and the two do not overlap."
 sigmas = {"wanted": 1 / np.sqrt(draws["tau"]), "drawn": 1 / np.sqrt(spoilt_draws["tau"])}
 _, ax = plt.subplots(figsize=(7, 3))
 ax.hist(
@@ -499,7 +503,7 @@ check("3", m2_score)
 # The package's `LogNormalGamma` is $M_2$ written as a model of the meals, with the Jacobian built in.
 # Now we can set the two models side by side, meal by meal.
 
-# %%
+# %% alt="Pointwise score against the size of each meal, with a pair of joined markers for the two models. The log-normal model scores higher on middling meals, and the exponential on the smallest and the largest."
 m2_model = bl.LogNormalGamma(mu=-1, kappa=1, shape=10, rate=1)
 m2_scores = refitted_scores(m2_model, meals)
 
@@ -522,7 +526,12 @@ plt.show()
 # independent, each with variance $v$. Variances add, so the sum has variance $nv$. We estimate
 # $\sqrt v$ by the standard deviation of the $d_i$, which gives
 #
-# $$\text{standard error of the difference} = \sqrt n \times \operatorname{sd}(d_1, \dots, d_n).$$
+# $$
+# \begin{aligned}
+# &\text{standard error of the difference} \\
+# &\quad = \sqrt n \times \operatorname{sd}(d_1, \dots, d_n).
+# \end{aligned}
+# $$
 #
 # Subtract *first*, observation by observation. Two models tend to find the same observations hard,
 # and that shared luck cancels in $d_i$.
@@ -583,17 +592,21 @@ check("E", size_needed)
 # $p(y_1, y_2) = p(y_1)\,p(y_2 \mid y_1)$. Carry on in that way through all the data, and take
 # logarithms. The log evidence turns out to be a sum of log scores too:
 #
-# $$\begin{aligned}
-# \log p(y) &= \log p(y_1) + \log p(y_2 \mid y_1) + \dots + \log p(y_n \mid y_1, \dots, y_{n-1}), \\
-# \text{LOO} &= \log p(y_1 \mid y_{-1}) + \log p(y_2 \mid y_{-2}) + \dots + \log p(y_n \mid y_{-n}).
-# \end{aligned}$$
+# $$
+# \begin{aligned}
+# \log p(y) &= \log p(y_1) + \log p(y_2 \mid y_1) \\
+# &\quad {} + \dots + \log p(y_n \mid y_1, \dots, y_{n-1}), \\
+# \text{LOO} &= \log p(y_1 \mid y_{-1}) + \log p(y_2 \mid y_{-2}) \\
+# &\quad {} + \dots + \log p(y_n \mid y_{-n}).
+# \end{aligned}
+# $$
 #
 # Neither judge lets a forecast see its target. But the evidence scores forecasts made from
 # $0, 1, \dots, n - 1$ observations, **starting from the prior alone**. Leave-one-out scores forecasts
 # that are **all made from $n - 1$**. One marks the model's whole education, and the other only its
 # final examination.
 #
-# Let us confirm the first line. `bl.sequential` gives the posterior after $0, 1, \dots, n$
+# Let us confirm the first sum. `bl.sequential` gives the posterior after $0, 1, \dots, n$
 # observations, so its entry `i` has seen everything before `y[i]`.
 
 
@@ -656,7 +669,7 @@ leads.rename_axis(columns="κ").round(2)
 # $M_2$'s two sets of scores, day by day, for the first week.
 
 
-# %%
+# %% alt="Log score of each day's forecast under a very vague prior, made from earlier days and from all other days. The two lines are close, except on day 1, where the forecast from earlier days scores far lower."
 @bl.freeze  # keeps a copy of the variables that it uses, so that you can reuse their names
 def show_forecasts(kappa):
     """Draw the terms of M2's log evidence and of its leave-one-out score, for one week."""
@@ -683,7 +696,7 @@ show_forecasts(1e-6)
 # **Explore.** Move $\kappa$, and watch which points move. Then try a large $\kappa$, which makes the
 # prior firm. Why do the two lines draw together? (The slider needs a running notebook.)
 
-# %% tags=["explorer", "nbval-ignore-output"]
+# %% alt="Log score of each day's forecast for the chosen kappa, made from earlier days (the evidence) and from all other days (LOO). At large kappa the two lines nearly agree; at small kappa the evidence's plunges on day 1. The title gives both totals." tags=["explorer", "nbval-ignore-output"]
 kappas = [1e-8, 1e-6, 1e-4, 0.01, 0.1, 1, 10, 100]
 explorer = interact(show_forecasts, kappa=SelectionSlider(options=kappas, value=1))
 
@@ -707,9 +720,13 @@ with_flat.round(1)
 # to Lab 4's coin, with $s$ heads and $t$ tails in $n$ spins. The fair model learns nothing, so its
 # score is $n \log 0.5$. For the rival with a flat prior, question 1 gives
 #
-# $$\text{LOO} = s \log\frac{s}{n+1} + t \log\frac{t}{n+1}
-#   = \underbrace{s \log\frac sn + t \log\frac tn}_{\text{best fit}}
-#   - \underbrace{n \log\left(1 + \frac1n\right)}_{\text{nearly } 1}.$$
+# $$
+# \begin{aligned}
+# \text{LOO} &= s \log\frac{s}{n+1} + t \log\frac{t}{n+1} \\
+# &= \underbrace{s \log\frac sn + t \log\frac tn}_{\text{best fit}} -
+#   \underbrace{n \log\left(1 + \frac1n\right)}_{\text{nearly } 1}.
+# \end{aligned}
+# $$
 #
 # The second form comes from writing $n + 1$ as $n\,(1 + 1/n)$. Its first part is the log likelihood at
 # the MLE, $s/n$. So leave-one-out charges about 1 for the one parameter that was fitted.
@@ -719,8 +736,12 @@ with_flat.round(1)
 # peak, while the best fit puts its peak right on the count. That is a gain of $z^2/2$. Set the result
 # beside the logarithm of Lab 4's Bayes factor, and the rival's lead is about
 #
-# $$\frac{z^2}{2} - 1 \quad\text{in LOO}, \qquad
-#   \frac{z^2}{2} - \frac12 \log\frac{2n}{\pi} \quad\text{in log evidence}.$$
+# $$
+# \begin{aligned}
+# &\frac{z^2}{2} - 1 && \text{in LOO}, \\
+# &\frac{z^2}{2} - \frac12 \log\frac{2n}{\pi} && \text{in log evidence}.
+# \end{aligned}
+# $$
 #
 # **Question 5.** In Lindley's paradox, 49,581 heads in 98,451 spins gave a Bayes factor of 19 to 1 for
 # the fair coin. Set `lindley_lead` to the rival's leave-one-out score minus the fair model's, exactly

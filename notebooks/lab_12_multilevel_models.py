@@ -313,7 +313,7 @@ check("C", (new_position, new_momentum))
 # Here are twenty leaps in a bowl whose two standard deviations are 1 and 0.25.
 
 
-# %%
+# %% alt="Left, a path of twenty leaps weaves from one end of a set of oval contours to the other. Right, its energy error against the leap, which wobbles close to zero and does not build up."
 @bl.freeze  # keeps a copy of the variables that it uses, so that you can reuse their names
 def show_path(step):
     sds = np.array([1, 0.25])
@@ -346,7 +346,7 @@ show_path(0.15)
 # zero, wobbles but does not build up. Predict the step at which that will stop being true, and then
 # slide up to it, watching the scale on the right. (The slider needs a running notebook.)
 
-# %% tags=["explorer", "nbval-ignore-output"]
+# %% alt="Left, a path of twenty leaps of the chosen size over oval contours. Right, its energy error against the leap. Small steps give a smooth path and a small error; larger ones zigzag, and past a limit the path flies off and the error explodes." tags=["explorer", "nbval-ignore-output"]
 slider = SelectionSlider(
     options=[0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.48, 0.51, 0.6], value=0.15
 )
@@ -458,7 +458,7 @@ print(f"The draws agree with the exact mean, {fouls.mean():.3f}, and sd, {fouls.
 # calls the gradient ten times and $\log f$ twice, so 1,600 paths cost about as much as the random
 # walk's 20,000 steps.
 
-# %%
+# %% alt="Two traces of the first parameter, for the same work. The random walk creeps up and down only a few times in 2,400 steps. HMC crosses the whole range again and again in 200 paths."
 rng = np.random.default_rng([seed, 3])
 glide, _ = hmc(log_normal, normal_gradient, rng.normal(size=100), 0.3, 5, 1600, rng)
 
@@ -506,7 +506,10 @@ check("D", leaps_needed)
 # Here is Lab 10's funnel, stripped of its data so that we know the answer. With $v = \log\tau$,
 #
 # $$
-# v \sim \text{Normal}(0, 1.5), \qquad \theta_j \sim \text{Normal}(0, e^v) \quad\text{for } j = 1, \dots, 8 .
+# \begin{aligned}
+# v &\sim \text{Normal}(0, 1.5), \\
+# \theta_j &\sim \text{Normal}(0, e^v) \quad\text{for } j = 1, \dots, 8 .
+# \end{aligned}
 # $$
 #
 # Each $\theta_j$ adds $-v - \theta_j^2e^{-2v}/2$ to the log density, so
@@ -583,7 +586,7 @@ uncentred[:, 1:] *= np.exp(uncentred[:, :1])  # from each z back to θ
 runs = {"Centred": centred, "Non-centred": uncentred}
 diverged = {"Centred": ~(centred_errors < 1000), "Non-centred": ~(uncentred_errors < 1000)}
 
-# %%
+# %% alt="Two scatter plots of draws from the funnel, log tau against the first theta. The centred draws stop at about a dotted line across the neck, and crosses mark divergences. The non-centred draws carry on far down the neck."
 fig, panels = plt.subplots(1, 2, figsize=(8.5, 3.6), sharex=True, sharey=True)
 for ax, (name, chain) in zip(panels, runs.items(), strict=True):
     trouble = chain[diverged[name]]
@@ -654,7 +657,10 @@ print(
 # call its *level*: the average log reading in its basements. For house $i$, in county $j[i]$,
 #
 # $$
-# y_i \sim \text{Normal}\bigl(a_{j[i]} + b \cdot \text{floor}_i,\ \sigma\bigr), \qquad a_j \sim \text{Normal}(\mu, \tau).
+# \begin{aligned}
+# y_i &\sim \text{Normal}\bigl(a_{j[i]} + b \cdot \text{floor}_i,\ \sigma\bigr), \\
+# a_j &\sim \text{Normal}(\mu, \tau).
+# \end{aligned}
 # $$
 #
 # There are two spreads: $\sigma$ among the houses of one county, and $\tau$ among the counties. A
@@ -718,9 +724,11 @@ def survey_matrix(uranium):
 # is a normal density. Without the powers of $2\pi$, which are the same at every node, their logs are
 #
 # $$
+# \begin{gathered}
 # \underbrace{-\sum_k \log(\text{prior sd}_k)}_{\text{prior}}, \qquad
-# \underbrace{-n\log\sigma - \frac{y^\top y}{2\sigma^2}}_{\text{likelihood}}, \qquad
+#   \underbrace{-n\log\sigma - \frac{y^\top y}{2\sigma^2}}_{\text{likelihood}}, \\
 # \underbrace{\tfrac12\log\det P - \tfrac12\, m^\top P m}_{\text{posterior}} .
+# \end{gathered}
 # $$
 
 
@@ -864,7 +872,7 @@ print(f"The draws are from {source}, and all 90 means agree with the exact ones.
 # average of its readings, corrected for their floors. (`np.bincount` adds them up by county.) On the right is its posterior mean, with a 50%
 # interval. Larger dots have more houses, and the line is $\mu + gu$.
 
-# %%
+# %% alt="Each county's radon level against its log uranium, with a rising line, and larger dots for more houses. Fitted alone, the small counties scatter widely. Partially pooled, nearly all lie close to the line."
 own = np.bincount(county, weights=log_radon - exact["b"] * floor) / sizes
 low, high = np.quantile(draws["a"], [0.25, 0.75], axis=(0, 1))
 ends = np.array([uranium.min(), uranium.max()])
@@ -909,7 +917,7 @@ check("4", chance_high_county)
 # But nobody lives in an average. A *house* departs from its county's level in turn, by $\sigma$.
 # Here are the three stages of the forecast, for a basement in a county that is rich in uranium.
 
-# %%
+# %% alt="Medians and 90% intervals for radon: for the line, a new county, and one basement there. The medians agree, but each interval is wider than the last. Only the basement's reaches below the dotted limit of 4 pCi/L."
 rng = np.random.default_rng([seed, 8])
 line = draws["mu"] + draws["g"] * 0.5
 level = rng.normal(line, draws["tau"])
@@ -959,7 +967,7 @@ check("5", chance_high_basement)
 # of a distribution. The **tail** ESS says how well they know its 5% and 95% points, and so the ends of
 # an interval. In a hierarchy, look hardest at $\tau$.
 
-# %%
+# %% alt="Left, traces of tau from four NUTS chains, overlapping in a dense fuzz. Right, bars of bulk and tail effective sample size for five parameters. The bulk size is lowest for tau, and for the others can exceed the 2,000 draws."
 bulk = [array_stats.ess(draws[name]) for name in scalars]
 tail = [array_stats.ess(draws[name], method="tail", prob=(0.05, 0.95)) for name in scalars]
 r_hats = array_stats.rhat(draws["a"], chain_axis=0, draw_axis=1)

@@ -33,7 +33,7 @@ attempts = {
     "stats.gamma(10, 5)": stats.gamma(10, 5),
 }
 for spelling, distribution in attempts.items():
-    print(f"{spelling:<29} has mean {distribution.mean():g}")
+    print(f"{spelling:<28}  mean {distribution.mean():g}")
 
 # %% [markdown]
 # Of the three SciPy attempts, only the first is right. The second takes the rate for a scale, and

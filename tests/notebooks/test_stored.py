@@ -59,6 +59,19 @@ def test_only_the_explorer_is_hidden_from_nbval(name):
 
 
 @every_notebook
+def test_every_figure_and_explorer_has_alt_text_in_plain_words(name):
+    notebook = stored(name)
+    script = jupytext.read(NOTEBOOKS / f"{name}.py", fmt="py:percent")
+    for cell, written in zip(notebook.cells, script.cells, strict=True):
+        alt = cell.metadata.get("alt", "")
+        assert alt == written.metadata.get("alt", ""), f"Run: make notebooks ONLY={name}"
+        has_figure = any("image/png" in each.get("data", {}) for each in cell.get("outputs", []))
+        if has_figure or cell in tagged(notebook, "explorer"):
+            assert len(alt.split()) >= 8, f'Describe the figure in # %% alt="…":\n{cell.source}'
+            assert not re.search(r"[$\\]", alt), f"A screen reader would spell out the TeX: {alt}"
+
+
+@every_notebook
 def test_one_parameters_cell_sets_the_seed_and_papermill_sees_all_of_it(name):
     from papermill import inspect_notebook
 
