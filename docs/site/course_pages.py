@@ -107,7 +107,7 @@ def before_reading(app):
     downloads.write_wheel(app.srcdir, site)
     with ThreadPoolExecutor(cores()) as threads:
         drawing = {
-            name: threads.submit(explorers.draw, name, cell.metadata.get("alt", ""), site, saved)
+            name: threads.submit(explorers.draw, name, cell.metadata["alt"], site, saved)
             for name in library.notebooks()
             for cell in stored(name).cells
             if is_tagged(cell, "explorer")
