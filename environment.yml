@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.12  # 3.11 to 3.14 work, but Binder ignores a range and starts from 3.10
+  - python==3.12.*  # 3.11 to 3.14 work, but Binder ignores a range and starts from 3.10
   # The course
   - arviz-stats>=0.8
   - cloudpickle>=3.0
