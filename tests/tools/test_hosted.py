@@ -24,6 +24,7 @@ from support.classroom import EXERCISE, bayeslab, contents, write_roster
 from support.course import NAMES, stored, wrong_checks
 from support.week import PLAIN, Week
 
+import bayeslab as bl
 from bayeslab_tools import installer
 from bayeslab_tools.classroom.keyfile import HANDOUTS, SOLUTIONS
 from bayeslab_tools.copies import blank_copy
@@ -134,7 +135,9 @@ def test_handouts_differ_only_by_the_cell_and_are_marked_alike(options, server, 
     assert first["source"] == cell_for(server.url)
     assert [cell["source"] for cell in others] == [c["source"] for c in plain.blank(0)["cells"]]
     marks = (hosted.home / "marks.csv").read_bytes()
-    assert b"001,1,1,1,3," in marks and marks == (plain.home / "marks.csv").read_bytes()
+    assert b"Student 001,1,1,1,3," in marks and marks == (plain.home / "marks.csv").read_bytes()
+    page = "marks-written.html"
+    assert (hosted.home / page).read_bytes() == (plain.home / page).read_bytes()
     assert server.asked == []
 
 
@@ -218,6 +221,15 @@ def test_what_is_present_is_pinned_and_a_new_user_site_joins_the_path(monkeypatc
         ("--no-deps", "--no-index", str(tmp_path / WHEEL)),
     ]
     assert sys.path[-1] == str(tmp_path)
+
+
+@pytest.mark.slow
+def test_an_old_jax_counts_as_no_jax_so_that_lab_12_uses_its_stand_in(monkeypatch):
+    pytest.importorskip("numpyro")
+    monkeypatch.delattr("jax.enable_x64")
+    model = bl.Model(prior={"p": bl.Beta(a=1, b=1)}, likelihood=lambda p: bl.Bernoulli(p=p))
+    with pytest.raises(ImportError, match="JAX 0.8 or later"):
+        bl.nuts(model, [0, 1], seed=1)
 
 
 def test_the_installer_accepts_whatever_the_project_declares():

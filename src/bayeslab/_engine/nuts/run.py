@@ -37,10 +37,11 @@ def check_nuts_can_take(target: Target, ess: Any) -> None:
         )
     try:
         import numpyro  # noqa: F401
+        from jax import enable_x64  # noqa: F401 (a hosted kernel may have an older JAX)
     except ImportError as error:
         raise ImportError(
-            "bl.nuts needs NumPyro and JAX, which are bayeslab's optional extra `nuts`. Get them "
-            "with: pip install numpyro"
+            "bl.nuts needs NumPyro and JAX 0.8 or later, which are bayeslab's optional extra "
+            '`nuts`. Get them with: pip install numpyro "jax>=0.8"'
         ) from error
 
 
