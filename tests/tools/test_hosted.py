@@ -136,8 +136,11 @@ def test_handouts_differ_only_by_the_cell_and_are_marked_alike(options, server, 
     assert [cell["source"] for cell in others] == [c["source"] for c in plain.blank(0)["cells"]]
     marks = (hosted.home / "marks.csv").read_bytes()
     assert b"Student 001,1,1,1,3," in marks and marks == (plain.home / "marks.csv").read_bytes()
-    page = "marks-written.html"
-    assert (hosted.home / page).read_bytes() == (plain.home / page).read_bytes()
+    first_page, second_page = (
+        (week.home / "marks-written.html").read_text(encoding="utf-8").replace(str(week.home), "")
+        for week in weeks
+    )
+    assert "My answer." in first_page and first_page == second_page
     assert server.asked == []
 
 
