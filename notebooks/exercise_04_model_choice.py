@@ -120,7 +120,7 @@ print(f"{len(meals)} meals:", np.array2string(meals, precision=2, threshold=14))
 #
 # Each function that you write below takes an array of meals, `x`, and uses the priors above. Make
 # sure that it also works when `x` is empty, as it will be before the first evening. Count the meals
-# with `len(x)`, since the `n` in the first cell is only a setting.
+# with `len(x)`, since the `n` at the top of the notebook is only a setting.
 
 # %% [markdown]
 # ## Forecasts

@@ -23,7 +23,7 @@
 #
 # **Before you start:** Lab 0, the normal distribution, and a little NumPy. **Time:** about 165
 # minutes, in two sittings of 90 and 75. The first builds the posterior and uses it; the second puts it on
-# trial. Leave the settings in the first cell as they are for now. Afterwards, set `n` to 3 or to 300
+# trial. Leave the settings in the next cell as they are for now. Afterwards, set `n` to 3 or to 300
 # and run everything again, to see which effects belong to small samples.
 
 # %% tags=["parameters"]

@@ -845,7 +845,7 @@ for (parameter, method), percentage in scores["coverage"].items():
 record(studies_run=studies, **coverages)  # ** passes each entry as a named argument
 
 # %% [markdown]
-# Every name in the first code cell is a parameter that you can set from outside. In a terminal, this command
+# Every setting at the top of this lab is a parameter that you can set from outside. In a terminal, this command
 # runs the whole notebook for five seeds at each of two sample sizes, two runs at a time:
 #
 # ```console

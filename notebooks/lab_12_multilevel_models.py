@@ -29,9 +29,9 @@
 #
 # **Time:** about 120 minutes, in two sittings of about 75 and 45.
 #
-# One cell in the second sitting uses bayeslab's optional extra, `nuts`. To get it, run
-# `pip install ".[nuts]"` in your clone of bayeslab, and restart the kernel. Without it the lab still
-# runs, and you can answer every question.
+# One cell in the second sitting uses NumPyro, which bayeslab does not need otherwise. To get it, run
+# `%pip install numpyro "jax>=0.8"` in a cell, and restart the kernel. Without it the lab still runs,
+# and you can answer every question.
 
 # %% tags=["parameters"]
 seed = 1  # fixes every random draw
@@ -854,9 +854,7 @@ try:
 except ImportError:
     draws = exact_draws(np.random.default_rng([seed, 6]))
     source = "the stand-in"
-    print(
-        'For bl.nuts, run pip install ".[nuts]" in your clone of bayeslab, and restart the kernel.'
-    )
+    print('For bl.nuts, run %pip install numpyro "jax>=0.8" in a cell, and restart the kernel.')
 
 for name in exact:
     miss = draws[name].mean(axis=(0, 1)) - exact[name]
