@@ -10,11 +10,13 @@ dependencies:
   - cloudpickle>=3.0
   - ipykernel>=6.29,<7.5  # the batch engine relies on its insides, and on papermill's
   - ipywidgets>=8.1
+  - jinja2>=3.1
   - jupyterlab>=4.2
   - jupytext>=1.16
   - latex2mathml>=3.77
   - lazy-loader>=0.4
   - markdown-it-py>=3.0
+  - markupsafe>=2.1.5
   - matplotlib-base>=3.9
   - mdit-py-plugins>=0.4
   - nbconvert>=7.16.5

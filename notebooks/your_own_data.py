@@ -9,23 +9,19 @@
 # %% [markdown]
 # # A report on your own data
 #
-# This notebook takes one column of a CSV, TSV or xlsx file. It tells you what the long-run average
-# is, what the next value may be, what to plan for, and how far to trust all that. It needs no
-# earlier notebook, and takes about ten minutes to read.
+# This report is about one column of a CSV, TSV or xlsx file. It tells you what the long-run average
+# is, what the next value may be, and how far to trust that. Given the costs of planning too high
+# and too low, it also says what to plan for. It takes about ten minutes to read.
 #
-# Set `path` and `column` in the next cell and run all cells, or from a terminal:
-#
-# ```
-# papermill your_own_data.ipynb report.ipynb -p path mine.csv -p column kg
-# ```
-#
-# Everything else is optional, and with no file it reports on an example. It assumes that each row
-# is one independent observation of the same thing. If your values depend on another column, see
-# the lab on regression; if they come in groups, the lab on hierarchical models.
+# It assumes that each row is one independent observation of the same thing. If your values depend
+# on another column, see the lab on regression; if they come in groups, the lab on hierarchical models.
 
 # %% tags=["parameters"]
+# Name your file and its column, and run all cells. The rest is optional.
+# For a page to send, run: bayeslab report mine.csv --column kg --out report.html
 path: str = None  # your file; None uses the example
 column: str = None  # the name in its header
+unit: str = None  # written after each value, such as "kg"
 drop_empty = False  # True leaves out the rows whose cell is empty, and counts them
 decimal: str = None  # "." or ",", if the file does not show what 1,234 means
 sheet: str = None  # the sheet of a workbook, if several have the column
@@ -39,8 +35,8 @@ prior_sd: float = None  # and your guess at the standard deviation, to within a 
 
 level = 0.95  # the probability that each interval holds
 threshold: float = None  # a value, if you want the probability of exceeding it
-cost_over = 1.0  # the cost of each unit by which your plan is too high
-cost_under = 1.0  # the cost of each unit by which it is too low
+cost_over: float = None  # for a plan, the cost of each unit by which it is too high...
+cost_under: float = None  # ...and too low; give one, and the other is 1
 
 seed = 1  # for the figure of fit, and for simulated data
 n = None  # with no file, a number simulates that many rows in place of the example
@@ -49,7 +45,7 @@ n = None  # with no file, a number simulates that many rows in place of the exam
 import matplotlib.pyplot as plt
 
 import bayeslab as bl
-from bayeslab.course import record, whole_number
+from bayeslab.course import whole_number
 from bayeslab.report import Analysis, Question, column_for, figures, sections
 
 bl.plots.use_theme()
@@ -64,6 +60,7 @@ question = Question(
     threshold=threshold,
     cost_over=cost_over,
     cost_under=cost_under,
+    unit=unit,
 )
 source, data = column_for(
     path,
@@ -81,7 +78,8 @@ analysis = Analysis(source, data, question)
 # ## In brief
 
 # %%
-sections.in_brief(analysis)
+sections.show_and_record(analysis)
+sections.advice(analysis)
 
 # %% [markdown]
 # ## 1. What was read
@@ -90,7 +88,7 @@ sections.in_brief(analysis)
 # how the values are spread, and then the same values in the order of their rows, where a drift, a
 # jump or a slip of the keyboard stands out.
 
-# %%
+# %% alt="A histogram of the column's values, and below it the same values against their row numbers."
 figures.data(analysis)
 plt.show()
 sections.what_was_read(analysis)
@@ -129,9 +127,9 @@ sections.comparison(analysis)
 # The **posterior** is what is believable once the prior has met the data. Each estimate is its
 # median, and each interval leaves equal probability on either side. In the figure the interval is
 # shaded. A prior that lies low and flat beneath the posterior has had little say. (If section 7
-# sets the model aside, the estimate is the plain mean of your values.)
+# sets the model aside, the estimate is the plain mean of your values, and has no figure.)
 
-# %%
+# %% alt="The posterior of the long-run average as a peaked curve with its interval shaded, and the prior for comparison."
 figures.average(analysis)
 plt.show()
 sections.estimates(analysis)
@@ -143,7 +141,7 @@ sections.estimates(analysis)
 # around it. More rows would shrink the first, but never the second. The figure lays the forecast
 # over your data.
 
-# %%
+# %% alt="The forecast of the next value laid over a histogram of the data, with its interval shaded."
 figures.forecast(analysis)
 plt.show()
 sections.next_value(analysis)
@@ -156,7 +154,7 @@ sections.next_value(analysis)
 # quantity that is on the log scale, and for a chance on the scale of log odds.) Where the lines in
 # the figure agree, the conclusion comes from the data.
 
-# %%
+# %% alt="The estimate of the average as a dot, and its interval as a line, under each prior in the table below."
 figures.sensitivity(analysis)
 plt.show()
 sections.sensitivity(analysis)
@@ -177,7 +175,7 @@ sections.sensitivity(analysis)
 # The figure sets your sorted values against what the model expects of them. If it fits, nearly all
 # the points lie in the band. (Yes/no data have no shape to check, and so no figure.)
 
-# %%
+# %% alt="The sorted values as dots, against the line and the band in which the best model expects them."
 figures.fit(analysis, seed)
 plt.show()
 sections.fit(analysis)
@@ -186,23 +184,15 @@ sections.fit(analysis)
 # ## 8. The best action
 #
 # Suppose that you must commit to a number before you see the next value: stock to order, time to
-# allow. Raising your plan by one unit saves `cost_under` if the value turns out higher, and wastes
-# `cost_over` if it does not. So raise it until the two balance, which is where the probability that
-# your plan falls short is `cost_over / (cost_over + cost_under)`. With equal costs, that is the
-# median.
+# allow. Raising your plan by one unit saves the cost of a unit too few if the value turns out higher,
+# and wastes the cost of a unit too many if it does not. So raise it until the two balance. With
+# equal costs, that is at the median. If too few costs three times as much as too many, it is where
+# the plan falls short one time in four.
 
 # %%
 sections.best_action(analysis)
 
 # %% [markdown]
-# ## The results, for the record
-#
-# `bayeslab run` gathers these into one table when you report on many files or columns.
-
-# %%
-record(**analysis.headlines())
-
-# %% [markdown]
 # The reasoning behind this report is taught in the labs: intervals in lab 3, evidence in lab 4,
-# actions in lab 5 and checks of fit in lab 8. To go on with a model of your own, start from
-# `bl.read_column(path, column)` and `bl.Model`, as lab 1 does with ten heights.
+# actions in lab 5 and checks of fit in lab 8. To go on with a model of your own, start as lab 1 does
+# with ten heights.

@@ -118,6 +118,9 @@ def test_the_lowest_declared_versions_work(repository, tmp_path):
     bayeslab("run", "your_own_data", "-p", "path=class.xlsx", "-p", "column=kg", "--out", "own")
     assert [row["rows"] for row in table(home / "own" / "results.csv")] == ["2"]
 
+    bayeslab("report", "class.xlsx", "--column", "kg", "--out", "report.html")
+    assert "2 values" in (home / "report.html").read_text(encoding="utf-8")
+
     assert "--out" in bayeslab("handout", "--help")
     bayeslab("handout", "class.xlsx", EXERCISE, "--out", "class")
     bayeslab("mark", "class", f"class/{HANDOUTS}", "--out", "marks.csv")

@@ -226,3 +226,51 @@ def mark(
             folder, submissions, out, overwrite, follow_through, roster, assignment, encoding
         )
     typer.echo(report.summary())
+
+
+@app.command()
+def report(
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV, TSV or xlsx file.")],
+    column: Annotated[str, typer.Option(metavar="NAME", help="The name in the column's header.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The page, such as report.html.")],
+    unit: Annotated[str | None, typer.Option(help="Written after each value, such as kg.")] = None,
+    drop_empty: Annotated[
+        bool, typer.Option("--drop-empty", help="Leave out the rows whose cell is empty.")
+    ] = False,
+    decimal: Annotated[str | None, typer.Option(help="The decimal mark, '.' or ','.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="Such as cp1252.  [default: UTF-8]")] = None,
+    kind: Annotated[
+        str | None, typer.Option(help="yes/no, counts, amounts or measurements.")
+    ] = None,
+    models: Annotated[
+        str | None, typer.Option(help="Such as gamma,log-normal.  [default: all that suit]")
+    ] = None,
+    prior_low: Annotated[
+        float | None, typer.Option(help="You were 95% sure that the average is above this...")
+    ] = None,
+    prior_high: Annotated[float | None, typer.Option(help="...and below this.")] = None,
+    prior_sd: Annotated[
+        float | None, typer.Option(help="Your guess at the standard deviation.")
+    ] = None,
+    level: Annotated[float, typer.Option(help="The probability that each interval holds.")] = 0.95,
+    threshold: Annotated[
+        float | None, typer.Option(help="Give the probability of exceeding this.")
+    ] = None,
+    cost_over: Annotated[
+        float | None, typer.Option(help="The cost of each unit by which a plan is too high.")
+    ] = None,
+    cost_under: Annotated[
+        float | None, typer.Option(help="And too low. Give one cost, and the other is 1.")
+    ] = None,
+) -> None:
+    """Write a report on one column of a file, as a page to send."""
+    reading = dict(drop_empty=drop_empty, decimal=decimal, sheet=sheet, encoding=encoding)
+    beliefs = dict(prior_low=prior_low, prior_high=prior_high, prior_sd=prior_sd)
+    asked = dict(level=level, threshold=threshold, cost_over=cost_over, cost_under=cost_under)
+    settings = dict(kind=kind, models=models, unit=unit, **beliefs, **asked)
+    with if_stopped("Nothing was written."):
+        from .page import write_report
+
+        advice = write_report(path, column, out, reading, settings)
+    typer.echo(f"Wrote {out}.\n{advice}".strip())

@@ -10,6 +10,7 @@ import pytest
 from scipy import special, stats
 from support import NOTEBOOKS
 from support.batch import PAPERMILL
+from support.course import stored
 
 import bayeslab as bl
 from bayeslab.data.columns import Column
@@ -46,7 +47,7 @@ def rng():
     ],
 )
 def test_the_kind_is_judged_by_the_values(values, kind):
-    assert next(iter(models.likely_kinds(np.array(values, dtype=float)))) == kind
+    assert models.likely_kinds(np.array(values, dtype=float))[0] == kind
 
 
 @pytest.mark.parametrize("kind", models.LIKELIHOODS)
@@ -110,6 +111,7 @@ def test_amounts_against_a_plain_sum_over_the_documented_priors():
         ({"prior_low": 1}, "both prior_low and prior_high"),
         ({"prior_low": 2, "prior_high": 1}, "must be below"),
         ({"prior_low": 0, "prior_high": 1}, "strictly above 0"),
+        ({"cost_over": 1e-30}, "within a factor of"),
         ({"prior_sd": 2}, "these data are counts"),
     ],
 )
@@ -222,6 +224,28 @@ def test_a_model_that_the_data_contradict_gives_way_to_the_values(values, object
     assert found["next_above"] == pytest.approx(np.mean(np.array(values) > 3))
 
 
+PARCELS = rng().gamma(16, 3 / 16, 30).round(2)
+
+
+@slow
+@pytest.mark.parametrize(
+    ("values", "slips"),
+    [
+        (np.r_[PARCELS[:7], 30], [7]),
+        (np.r_[-999, PARCELS, 250], [0, 31]),
+        (np.r_[PARCELS, 0], [30]),
+        (np.r_[rng().poisson(3, 40), 300], [40]),
+        (np.r_[[2.5] * 30, 250], [30]),
+        (PARCELS, []),
+        (rng().lognormal(0, 1.5, 100), []),
+        (rain(rng(), 200), []),
+    ],
+)
+def test_slips_are_named_and_long_tails_are_not(values, slips):
+    brief = repr(sections.in_brief(analyse(values)))
+    assert re.findall(r"row (\d+) holds", brief) == [str(place + 2) for place in slips]
+
+
 def test_counts_that_are_all_zero_raise_no_objection():
     assert analyse([0] * 20, kind="counts", models="Poisson").objection == ""
 
@@ -241,7 +265,7 @@ def test_the_plain_interval_covers_the_average_of_amounts_with_zeros():
 def test_two_rare_values_that_meet_are_no_more_surprising_than_they_are():
     values = np.zeros(100)
     values[[40, 41]] = 1
-    assert misfit.neighbours(values)[1] == pytest.approx(2 * 99 / special.comb(100, 2), abs=0.02)
+    assert misfit.neighbours(values) == pytest.approx(2 * 99 / special.comb(100, 2), abs=0.02)
 
 
 @slow
@@ -249,7 +273,7 @@ def test_a_prior_that_contradicts_the_data_is_shown_to_matter():
     values = rng().normal(0, 1, 15)
     analysis = analyse(values, prior_low=4, prior_high=5, prior_sd=1)
     assert analysis.headlines()["average"] > 2
-    assert "The priors matter. The prior “the default”" in repr(sections.sensitivity(analysis))
+    assert re.search("The priors matter\\..*“the default”", repr(sections.sensitivity(analysis)))
 
 
 def run(folder, name, values, *settings, encoding="utf-8"):
@@ -275,16 +299,33 @@ def run(folder, name, values, *settings, encoding="utf-8"):
         ("ok", ["yes", "no", "no"], ["cost_under 9"], "yes/no", "Plan for yes"),
         ("重さ", [172, 181, None, 165], ["drop_empty True"], "amounts", "Dropped 1 of 4"),
         ("kg", [2.5, 2.5, 2.5], [], "amounts", "No interval can be given"),
-        ("mm", [0, 0, 3.5, 0, 12.1], ["threshold 20"], "measurements", "above 20: 0 of 5"),
+        ("mm", [0, 0, 3.5, 0, 12.1], ["threshold 20"], "measurements", "above 20.0: 0 of 5"),
         ("stars", [3, 4, 3, 4, 4, 5, 3, 4], [], "counts", "with no model"),
         ("kg", [2.5], [], "amounts", "Add rows"),
-        ("kg", [2.5], ["prior_low 1", "prior_high 5", "prior_sd 0.5"], "amounts", "from 1 to 5"),
+        (
+            "kg",
+            [2.5],
+            ["prior_low 1", "prior_high 5", "prior_sd 0.5"],
+            "amounts",
+            "from 1.00 to 5.00",
+        ),
     ],
 )
 def test_the_notebook_under_papermill(tmp_path, name, values, settings, kind, words):
     results, page = run(tmp_path, name, values, *settings)
     assert results["data_kind"] == kind
     assert words in page
+
+
+def test_the_stored_notebook_records_its_results_unseen_and_advises_no_action():
+    notebook = stored("your_own_data")
+    results = recorded(notebook)
+    assert results["action"] == results["next"] and results["rows"] == 12
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    shown = "".join(output.data["text/plain"] for output in outputs)
+    assert "average_low" not in shown and "Plan for" not in shown
+    drawing = [cell for cell in notebook.cells if "plt.show()" in cell.source]
+    assert len(drawing) == 5 and all(cell.metadata.alt for cell in drawing)
 
 
 @slow

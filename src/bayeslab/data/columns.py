@@ -39,7 +39,7 @@ class Column:
 
     name: str
     values: pd.Series  # indexed by the file's row numbers
-    notes: list[str]
+    notes: list[str]  # each a fact, with any advice on a second line
 
 
 def read_column(
@@ -96,7 +96,7 @@ def open_column(
     gaps = rows[-1] - table.header_row - len(rows)
     if gaps and sum(map(bool, table.headers)) == 1:
         # With no other column to tell by, an empty row may be a value that went missing.
-        notes.append(f"Skipped {gaps:,} empty row(s) among the values.")
+        notes.append(f"Skipped {gaps:,} empty row{'s' if gaps > 1 else ''} among the values.")
     return Column(name, values, notes)
 
 
@@ -192,7 +192,7 @@ def _decimal_mark(texts: pd.Series, table: Table, given: str | None, notes: list
         # Three decimals throughout is how instruments write; 950 beside 1.200 is how shops do.
         if settled == "" and "." in example and all("." in text or text == "0" for text in texts):
             notes.append(
-                f"The point in {example} was read as a decimal point. "
+                f"The point in {example} was read as a decimal point.\n"
                 "If it marks thousands, set decimal to ','."
             )
             settled = "."

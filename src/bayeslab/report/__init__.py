@@ -1,4 +1,4 @@
-"""The analyst's report on one column of data, which the notebook `your_own_data` sets out."""
+"""The analyst's report on one column of data, for `your_own_data` and `bayeslab report`."""
 
 from . import figures, sections
 from .analysis import Analysis, Question, column_for

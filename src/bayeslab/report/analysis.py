@@ -1,9 +1,11 @@
-"""From a notebook's parameters to posteriors: what is asked, and the answer under each prior."""
+"""From the analyst's settings to posteriors: what is asked, and the answer under each prior."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,10 +16,18 @@ import bayeslab as bl
 from ..course.parameters import whole_number
 from ..data import FOLDER
 from ..data.columns import Column, open_column
+from ..families.tally import Tally
 from . import misfit, models, plain
 from .models import AMOUNTS, COUNTS, LIKELIHOODS, MEASUREMENTS, YES_NO, Prior
 
 MAX_SIMULATED = 10_000_000
+SMALLEST, LARGEST = 1e-100, 1e100  # so that squares and wide priors stay within a float's range
+MATTERS = 0.1  # the share of an interval's width by which another prior must move it, to matter
+ALLOWED = {
+    **dict.fromkeys(["prior_low", "prior_high", "threshold"], ("a number", -np.inf, np.inf)),
+    **dict.fromkeys(["prior_sd", "cost_over", "cost_under"], ("a positive number", 0, np.inf)),
+    "level": ("between 0 and 1, such as 0.95", 0, 1),
+}
 
 
 def column_for(path: Any, column: Any, *, seed: Any, n: Any, **options: Any) -> tuple[str, Column]:
@@ -27,7 +37,7 @@ def column_for(path: Any, column: Any, *, seed: Any, n: Any, **options: Any) -> 
     if (path is None) != (column is None):
         raise ValueError("Give both path and column, or neither for the example.")
     if path is not None:
-        return str(path), open_column(str(path), column, **options)
+        return Path(str(path)).name, open_column(str(path), column, **options)
     if n is None:
         example = open_column(FOLDER / "air_conditioners.csv", "hours")
         credit = "These are hours between air-conditioner failures in a Boeing 720 (Proschan 1963)."
@@ -47,37 +57,31 @@ class Question:
     prior_sd: float | None = None
     level: float = 0.95
     threshold: float | None = None
-    cost_over: float = 1
-    cost_under: float = 1
+    cost_over: float | None = None
+    cost_under: float | None = None
+    unit: str | None = None
 
     def __post_init__(self) -> None:
-        for name in ("prior_low", "prior_high", "threshold"):
-            self._check(name, "a number", -np.inf, np.inf, optional=True)
-        self._check("prior_sd", "a positive number", 0, np.inf, optional=True)
-        self._check("level", "between 0 and 1, such as 0.95", 0, 1)
-        for name in ("cost_over", "cost_under"):
-            self._check(name, "a positive number", 0, np.inf)
+        for name, (words, least, most) in ALLOWED.items():
+            value = getattr(self, name)
+            is_number = isinstance(value, Real) and not isinstance(value, bool)
+            if not ((is_number and least < value < most) or (value is None and name != "level")):
+                raise ValueError(f"The parameter {name} must be {words}; got {value!r}.")
         low, high = self.prior_low, self.prior_high
         if (low is None) != (high is None):
             raise ValueError("Give both prior_low and prior_high, or neither.")
         if low is not None and high is not None and low >= high:
             raise ValueError(f"prior_low must be below prior_high; got {low} and {high}.")
+        if not 1e-15 < self.costs[0] / self.costs[1] < 1e15:  # or the plan would be infinite
+            raise ValueError("cost_over and cost_under must be within a factor of 1e15.")
         if self.kind not in (None, *LIKELIHOODS):
             kinds = ", ".join(LIKELIHOODS)
             raise ValueError(f"The parameter kind must be one of {kinds}; got {self.kind!r}.")
 
-    def _check(
-        self, name: str, words: str, low: float, high: float, optional: bool = False
-    ) -> None:
-        value = getattr(self, name)
-        is_number = isinstance(value, Real) and not isinstance(value, bool)
-        if not ((optional and value is None) or (is_number and low < value < high)):
-            raise ValueError(f"The parameter {name} must be {words}; got {value!r}.")
-
     @property
     def model_names(self) -> list[str]:
         """The models asked for, however their names were spaced or capitalised."""
-        known = {name.replace("-", "").lower(): name for name in models.STORIES}
+        known = {n.replace("-", "").lower(): n for names in LIKELIHOODS.values() for n in names}
         # papermill's -p passes a list as text, so a list is read as text too.
         parts = str(self.models or "").lower().split(",")
         typed = [letters for part in parts if (letters := re.sub(r"[\W_]", "", part))]
@@ -90,24 +94,39 @@ class Question:
     def has_prior(self) -> bool:
         return self.prior_low is not None or self.prior_sd is not None
 
+    @property
+    def has_costs(self) -> bool:
+        return bool(self.cost_over or self.cost_under)
+
+    @property
+    def costs(self) -> tuple[float, float]:
+        """Of a unit too many, and of a unit too few."""
+        return self.cost_over or 1, self.cost_under or 1
+
 
 class Answer:
     """The models' posteriors under one prior, the most probable model first."""
 
     def __init__(self, prior: Prior, names: list[str], values: np.ndarray) -> None:
         self.prior = prior
-        self.refused: dict[str, str] = {}
         solved = {}
         for name in names:
-            try:
+            with suppress(bl.ConvergenceError):
                 solved[name] = bl.grid(prior.model(name), values)
-            except bl.ConvergenceError as error:
-                self.refused[name] = str(error)
         if not solved:
-            raise bl.ConvergenceError(f"No model could be solved. {self.refused[names[0]]}")
+            raise bl.ConvergenceError("No model could be solved. Try other units or priors.")
+        self.refused = [name for name in names if name not in solved]
         self.probabilities = bl.compare(solved)["probability"].to_dict()
         self.posteriors = {name: solved[name] for name in self.probabilities}
         self.best, self.posterior = next(iter(self.posteriors.items()))
+        self.has_spread = not set(solved) <= set(models.WITHOUT_SPREAD)
+
+    def as_extreme(self, values: np.ndarray) -> np.ndarray:
+        """The chance of a next value as far out as each of these, averaged over the models."""
+        forecasts = [(p, self.posteriors[m].predictive) for m, p in self.probabilities.items()]
+        below = sum(p * forecast.probability(below=values) for p, forecast in forecasts)
+        above = sum(p * forecast.probability(above=values) for p, forecast in forecasts)
+        return 1 - np.maximum(below, above)
 
 
 class Analysis:
@@ -116,25 +135,27 @@ class Analysis:
     def __init__(self, source: str, column: Column, question: Question) -> None:
         self.source, self.column, self.question = source, column, question
         self.values = column.values.to_numpy()
-        self.distinct, self.repeats = np.unique(self.values, return_counts=True)
-        self.kind, self.reason = self._kind()
+        if (size := np.abs(self.values).max()) and not SMALLEST <= size <= LARGEST:
+            where = f"Row {column.values.abs().idxmax()} holds the largest value, of size {size:g}."
+            raise ValueError(f"{where} Change the units to make it {SMALLEST:g} to {LARGEST:g}.")
+        self.distinct, repeats = np.unique(self.values, return_counts=True)
+        self.kind, self.kind_was_chosen = self._kind()
         self.discrete = self.kind in (YES_NO, COUNTS)
         self.names = question.model_names or list(LIKELIHOODS[self.kind])
-        self.left_out: dict[str, str] = {}
+        self.order = misfit.order(self.values)
         self.answer: Answer | None = None
         is_guided = self.values.size == 1 and None not in (question.prior_low, question.prior_sd)
         if not (self.discrete or self.distinct.size > 1 or is_guided):
             return
-        mostly_equal = self.repeats.max() > max(1, self.values.size / 2)
-        if mostly_equal and "Student-t" in self.names and len(self.names) > 1:
+        mostly_equal = repeats.max() > max(1, self.values.size / 2)
+        self.drops_student = mostly_equal and "Student-t" in self.names and len(self.names) > 1
+        if self.drops_student:
             self.names.remove("Student-t")
-            self.left_out["Student-t"] = "It would shrink onto the value that fills most rows."
         beliefs = question.prior_low, question.prior_high, question.prior_sd
         prior = models.prior_for(self.kind, self.values, *beliefs)
         self.answer = Answer(prior, self.names, self.values)
-        self.left_out |= self.answer.refused
 
-    def _kind(self) -> tuple[str, str]:
+    def _kind(self) -> tuple[str, bool]:
         asked, names = self.question.kind, self.question.model_names
         allowed = [kind for kind in LIKELIHOODS if set(names) <= set(LIKELIHOODS[kind])]
         if not allowed:
@@ -145,9 +166,9 @@ class Analysis:
         if asked and asked not in allowed:
             raise ValueError(f"The models for {asked} are: {', '.join(LIKELIHOODS[asked])}.")
         allowed = [asked] if asked else allowed
-        for rank, (kind, reason) in enumerate(models.likely_kinds(self.values).items()):
+        for rank, kind in enumerate(models.likely_kinds(self.values)):
             if kind in allowed:
-                return kind, "you chose so" if asked or rank else reason
+                return kind, bool(asked or rank)
         first = models.suits(allowed[0], self.values).argmin()
         needs = {YES_NO: "0 or 1", COUNTS: "whole numbers, 0 or more", AMOUNTS: "above 0"}
         raise ValueError(
@@ -168,19 +189,44 @@ class Analysis:
         return checks[checks.chance < misfit.SURPRISING]
 
     @cached_property
+    def outliers(self) -> pd.Series:
+        """The few values, by row, that fail the fit or that a fit to the others cannot explain."""
+        values, kind, few = self.column.values, self.kind, misfit.few(self.values)
+        rows = []
+        if values.min() == 0 < values.max() and not self.discrete:  # amounts, but for some zeros
+            zeros, values, kind = values[values == 0], values[values > 0], AMOUNTS
+            if self.is_plain and zeros.size <= few:
+                rows += list(zeros.index)
+        far = values[misfit.far_out(values.to_numpy())]
+        if far.size and kind != YES_NO:
+            rest = Column(self.column.name, values.drop(far.index), [])
+            with suppress(bl.ConvergenceError):  # then, as if the rest are equal, distance decides
+                if refit := Analysis(self.source, rest, Question(kind=kind)).answer:
+                    far = far[values.size * refit.as_extreme(far.to_numpy()) < misfit.SURPRISING]
+            rows += list(far.index)
+        if self.misfits.seen.max() <= few:
+            for side, point in zip(self.misfits.side, self.misfits.point, strict=True):
+                rows += list(
+                    values.index[values <= point if side == "at most" else values >= point]
+                )
+        return self.column.values.loc[sorted(set(rows))]
+
+    @cached_property
     def objection(self) -> str:
         """Why the best model should not be trusted, if there is a reason."""
-        posterior, values = self.solved.posterior, self.values
+        if self.answer is None:
+            return ""
+        posterior, values = self.answer.posterior, self.values
         if not self.misfits.empty:
-            return "even the best model does not fit"
+            return "misfit"
         if self.kind == COUNTS and models.too_alike(values):
-            return "the values vary less than any model of counts allows"
+            return "too alike"
         if self.kind == MEASUREMENTS and values.min() == 0 and not self.question.kind:
-            return "no model here suits amounts that include zeros"
+            return "zeros"
         low, high = posterior["mean"].interval(0.95)
         may_differ = self.kind == YES_NO or self.question.has_prior or self.distinct.size == 1
         if not (may_differ or low < values.mean() < high):
-            return "the best model's average is far from the plain mean"
+            return "off centre"
         return ""
 
     @property
@@ -199,7 +245,9 @@ class Analysis:
     @cached_property
     def forecast(self) -> Any:
         """The distribution of the next value that the report stands by."""
-        return plain.forecast(self.values) if self.is_plain else self.solved.posterior.predictive
+        if self.is_plain:  # like one of the rows, taken at random
+            return Tally(self.values, np.full(self.values.size, 1 / self.values.size))
+        return self.solved.posterior.predictive
 
     @cached_property
     def under_other_priors(self) -> dict[str, Answer | None]:
@@ -215,12 +263,10 @@ class Analysis:
         # The default priors are too wide for these changes to rescue a model so far behind.
         floor = -np.inf if self.question.has_prior else self.solved.posterior.log_evidence - 500
         names = [name for name, post in self.solved.posteriors.items() if post.log_evidence > floor]
-        answers: dict[str, Answer | None] = {"as used": self.solved}
+        answers = dict.fromkeys(["as used", *others]) | {"as used": self.solved}
         for label, other in others.items():
-            try:
+            with suppress(bl.ConvergenceError):
                 answers[label] = Answer(other, names, self.values)
-            except bl.ConvergenceError:
-                answers[label] = None
         return answers
 
     def estimate(self, distribution: Any) -> np.ndarray:
@@ -237,18 +283,37 @@ class Analysis:
         ends = [(self.estimate(ours), self.estimate(theirs)) for ours, theirs in pairs]
         return max(np.abs(after - before).max() / np.ptp(before) for before, after in ends)
 
-    def sd(self, posterior: Any) -> Any:
+    @cached_property
+    def largest_shift(self) -> tuple[float, str]:
+        others = self.under_other_priors.items()
+        return max((self.shift(other.posterior), label) for label, other in others if other)
+
+    @property
+    def priors_matter(self) -> bool:
+        return not self.is_plain and self.largest_shift[0] > MATTERS
+
+    @property
+    def rivals_differ(self) -> bool:
+        """Whether a model that the data leave plausible gives other results."""
+        answer = self.solved
+        rivals = [answer.posteriors[name] for name, p in answer.probabilities.items() if p > 0.1]
+        return not self.is_plain and any(self.shift(rival) > 2 * MATTERS for rival in rivals[1:])
+
+    @cached_property
+    def sd(self) -> Any:
         """The posterior of the standard deviation, in a model that leaves it free; else None."""
-        if self.discrete or "spread" not in posterior.names:
+        posterior = self.solved.posterior
+        if self.is_plain or self.discrete or "spread" not in posterior.names:
             return None
         if self.kind == MEASUREMENTS:
             return posterior["spread"]
         return posterior.derive(lambda mean, spread: mean * spread)
 
-    def action(self, forecast: Any) -> float:
+    @property
+    def action(self) -> float:
         """The number with the least expected cost. Under linear costs it is a quantile."""
-        over, under = self.question.cost_over, self.question.cost_under
-        return forecast.quantile(under / (over + under))
+        over, under = self.question.costs
+        return self.forecast.quantile(under / (over + under))
 
     def headlines(self) -> dict[str, Any]:
         """The results that a batch of reports collects."""
@@ -265,4 +330,4 @@ class Analysis:
             results |= {name: median, f"{name}_low": low, f"{name}_high": high}
             if self.question.threshold is not None:
                 results[f"{name}_above"] = part.probability(above=self.question.threshold)
-        return results | {"action": self.action(self.forecast)}
+        return results | {"action": self.action}

@@ -1,40 +1,56 @@
 """The report's figures. Each draws nothing where there is nothing to show."""
 
+import re
+import textwrap
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from .. import plots
 from ..plots import COLOURS
 from . import misfit
 from .analysis import Analysis
 from .models import YES_NO
+from .precision import Precision
 
 MOST_POINTS = 2000
 MOST_BARS = 60
 DATA = "0.55"
+LEGEND: dict[str, Any] = {"loc": "outside upper center", "ncols": 4, "columnspacing": 1}
+DRAWABLE = re.compile(r"[\n -~\xa0-\u04ff€]+")  # Latin, Greek and Cyrillic
+WIDTH = 5.5  # inches: narrow enough that the lettering can still be read on a phone
 
 
-def _name(analysis: Analysis) -> str:
-    """The column's name as a label: never a formula, and only in letters that the font has."""
-    name = " ".join(analysis.column.name.split())
-    is_drawable = name.isprintable() and all(letter < "\u0500" or letter == "€" for letter in name)
-    return name[:40].replace("$", r"\$") if is_drawable else "value"
+def _label(analysis: Analysis, opening: str = "", width: int = 50) -> str:
+    """The column's name and unit: never a formula, and only in letters that the font has."""
+    name, unit = analysis.column.name, str(analysis.question.unit or "")
+    name = name if DRAWABLE.fullmatch(name) else "value"
+    if DRAWABLE.fullmatch(unit) and unit != name and analysis.kind != YES_NO:
+        name += f" ({unit})"
+    return textwrap.fill(opening + name, width, max_lines=3, placeholder="…").replace("$", r"\$")
 
 
-def _average(analysis: Analysis) -> str:
-    return "chance of a yes" if analysis.kind == YES_NO else f"average of {_name(analysis)}"
+def _axes(height: float = 3, panels: int = 1) -> Any:
+    return plt.subplots(panels, figsize=(WIDTH, height))[1]
+
+
+def _mark_average(analysis: Analysis, ax: Axes) -> None:
+    ax.set_xlabel(_label(analysis, "average of "))
+    ax.locator_params(axis="x", nbins=5)
+    if analysis.kind == YES_NO:
+        ax.set_xlabel("chance of a yes")
+        ax.xaxis.set_major_formatter(PercentFormatter(1))
 
 
 def _mark_values(analysis: Analysis, axis: Any) -> None:
-    axis.set_label_text(_name(analysis))
+    axis.set_label_text(_label(analysis, width=50 if axis.axis_name == "x" else 22))
     if analysis.kind == YES_NO:
         axis.set_ticks([0, 1], ["no", "yes"])
-    elif analysis.discrete:
-        axis.set_major_locator(MaxNLocator(integer=True))
+    else:
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5], integer=analysis.discrete))
 
 
 def _edges(analysis: Analysis, low: float, high: float) -> np.ndarray:
@@ -58,41 +74,42 @@ def _bars(ax: Axes, edges: np.ndarray, heights: np.ndarray, **style: Any) -> Non
 def _mark_threshold(analysis: Analysis, ax: Axes) -> None:
     threshold, (low, high) = analysis.question.threshold, ax.get_xlim()
     if threshold is not None and low < threshold < high:
-        ax.axvline(threshold, color="0.2", linestyle=":", label="threshold")
+        label = Precision(analysis).quoted(threshold)
+        ax.axvline(threshold, color="0.2", linestyle=":", label=label)
 
 
 def data(analysis: Analysis) -> None:
     """A histogram, and the values by row."""
     values, rows = analysis.values, analysis.column.values.index
-    _, (left, right) = plt.subplots(1, 2, figsize=(9, 3.2))
+    top, bottom = _axes(4.6, panels=2)
     edges = _edges(analysis, values.min(), values.max())
-    _bars(left, edges, np.histogram(values, edges)[0])
-    left.set(ylabel="rows", title="How the values are spread")
-    left.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5]))
-    _mark_values(analysis, left.xaxis)
+    _bars(top, edges, np.histogram(values, edges)[0])
+    top.set(ylabel="rows", title="How the values are spread")
+    top.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5]))
+    _mark_values(analysis, top.xaxis)
     every = -(-values.size // MOST_POINTS)
     shown = np.r_[0 : values.size : every, values.argmin(), values.argmax()]
-    right.plot(
-        rows[shown], values[shown], ".", color="0.3", markersize=7 if shown.size < 200 else 2
-    )
-    right.set(xlabel="row", title="In order" + (every > 1) * f" (one row in {every:,})")
-    right.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-    _mark_values(analysis, right.yaxis)
+    bottom.plot(rows[shown], values[shown], ".", color="0.3", ms=7 if shown.size < 200 else 2)
+    if analysis.answer:
+        bottom.plot(analysis.outliers, "o", color=COLOURS["wrong"], clip_on=False)
+    bottom.set(xlabel="row", title=f"In order (one row in {every:,})" if every > 1 else "In order")
+    bottom.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5], min_n_ticks=1))
+    bottom.xaxis.set_major_formatter("{x:,.0f}")
+    _mark_values(analysis, bottom.yaxis)
 
 
 def average(analysis: Analysis) -> None:
     """The prior and posterior of the mean."""
-    if (answer := analysis.answer) is None:
+    if (answer := analysis.answer) is None or analysis.is_plain:
         return
-    label = "from the plain mean" if analysis.is_plain else "posterior"
     shade = analysis.average.interval(analysis.question.level)
-    ax = plots.density(analysis.average, label=label, shade=shade)
-    if not analysis.is_plain:
-        span = ax.dataLim.xmin, ax.dataLim.xmax
-        plots.density(answer.prior.mean, ax, label="prior", span=span)
-    ax.set_xlabel(_average(analysis))
+    ax = plots.density(analysis.average, _axes(), label="posterior (after the data)", shade=shade)
+    plots.density(answer.prior.mean, ax, label="prior (before)", span=tuple(ax.dataLim.intervalx))
+    ax.legend().remove()
+    ax.set(ylabel="how plausible", yticks=[])
+    _mark_average(analysis, ax)
     _mark_threshold(analysis, ax)
-    ax.legend()
+    ax.figure.legend(**LEGEND)
 
 
 def forecast(analysis: Analysis) -> None:
@@ -101,42 +118,42 @@ def forecast(analysis: Analysis) -> None:
         return
     predictive, values = analysis.forecast, analysis.values
     low, _, high = analysis.estimate(predictive)
-    ends = np.r_[low, high, predictive.interval(0.98), np.quantile(values, [0.002, 0.998])]
+    usual = analysis.column.values.drop(analysis.outliers.index)
+    ends = np.r_[low, high, usual.quantile([0.002, 0.998])]
+    if not analysis.is_plain:
+        ends = np.r_[ends, predictive.interval(0.98)]
     edges = _edges(analysis, ends.min(), ends.max())
-    _, ax = plt.subplots()
+    ax = _axes()
     shares = np.histogram(values, edges)[0] / values.size
     style: dict[str, Any] = {"color": COLOURS["predictive"], "label": "forecast"}
     heights = shares if analysis.discrete else shares / np.diff(edges)
-    _bars(ax, edges, heights, alpha=0.5, label="your data")
-    if analysis.is_plain:
-        pass  # the histogram is the forecast
-    elif analysis.discrete:
+    _bars(ax, edges, heights, alpha=0.6, label="the data")
+    if analysis.discrete and not analysis.is_plain:  # with no model, the bars are the forecast
         chances = predictive.probability(above=edges[:-1], below=edges[1:])
         ax.plot((edges[:-1] + edges[1:]) / 2, chances, "o", **style)
-    else:
+    elif not analysis.is_plain:
         x = np.linspace(ends.min(), ends.max(), 300)
         ax.plot(x, predictive.density(x), **style)
         ax.set_ylim(0, min(ax.get_ylim()[1], 2.5 * heights.max()))
     if analysis.kind != YES_NO:
         pad, label = analysis.discrete / 2, f"{100 * analysis.question.level:.10g}% interval"
-        ax.axvspan(low - pad, high + pad, color=style["color"], alpha=0.1, label=label, zorder=0)
+        ax.axvspan(low - pad, high + pad, color=style["color"], alpha=0.17, label=label, zorder=0)
         _mark_threshold(analysis, ax)
-    ax.set_ylabel("probability" if analysis.discrete else "density")
+    ax.set_ylabel("how common")
+    ax.yaxis.set_major_formatter(PercentFormatter(1) if analysis.discrete else "")
     _mark_values(analysis, ax.xaxis)
-    ax.legend()
+    ax.figure.legend(**LEGEND)
 
 
 def sensitivity(analysis: Analysis) -> None:
     """The estimate of the mean, and its interval, under each prior."""
-    if analysis.answer is None:
+    if analysis.answer is None or analysis.is_plain:
         return
-    rows = {
-        label: analysis.estimate(answer.posterior["mean"]).tolist()
-        for label, answer in analysis.under_other_priors.items()
-        if answer
-    }
-    _, ax = plt.subplots(figsize=(7, 2.4))
-    plots.intervals(rows, ax, xlabel=_average(analysis)).set_ylabel("prior")
+    others = analysis.under_other_priors.items()
+    rows = {label: list(analysis.estimate(it.posterior["mean"])) for label, it in others if it}
+    ax = plots.intervals(rows, _axes(2.2))
+    ax.set_ylabel("prior")
+    _mark_average(analysis, ax)
 
 
 def fit(analysis: Analysis, seed: int) -> None:
@@ -146,17 +163,17 @@ def fit(analysis: Analysis, seed: int) -> None:
     posterior = analysis.solved.posterior
     ranks, (low, expected, high) = misfit.sorted_band(posterior, analysis.values.size, seed)
     shares = (ranks + 0.5) / analysis.values.size
-    _, ax = plt.subplots()
+    ax = _axes(3.4)
     colour, pad = COLOURS["predictive"], analysis.discrete / 2
-    ax.fill_between(shares, low - pad, high + pad, color=colour, alpha=0.2, label="99% band")
-    ax.plot(shares, expected, color=colour, label=f"what the {analysis.answer.best} model expects")
+    ax.fill_between(shares, low - pad, high + pad, color=colour, alpha=0.25, label="99% band")
+    ax.plot(shares, expected, color=colour, label=f"{analysis.answer.best} model")
     seen = np.sort(analysis.values)[ranks]
-    ax.plot(shares, seen, "o", color=COLOURS["data"], markersize=4, label="your values")
+    ax.plot(shares, seen, "o", color=COLOURS["data"], markersize=4, label="the data")
     # Log odds stretch both tails, which is where models tend to fail.
     ax.set(xscale="logit", xlabel="place among the sorted values")
-    lower = [share for share in (1e-5, 1e-3, 0.01, 0.1) if share > shares[0]]
+    lower = [share for share in (1e-5, 1e-3, 0.05 if shares[0] > 1e-5 else 0) if share > shares[0]]
     ticks = [*lower, 0.5, *(1 - share for share in reversed(lower))]
     ax.set_xticks(ticks, [f"{100 * share:g}%" for share in ticks])
     ax.set_xticks([], minor=True)
     _mark_values(analysis, ax.yaxis)
-    ax.legend()
+    ax.figure.legend(**LEGEND)

@@ -24,7 +24,7 @@ def _given_parameters(posterior: Posterior, seed: Any) -> Any:
 
 
 def tail_counts(posterior: Posterior, values: np.ndarray, discrete: bool) -> pd.DataFrame:
-    """At several points: the values seen and expected on each side, and the chance of so many."""
+    """Values seen and expected beyond several points, worst first, with the chance of so many."""
     n, distinct = values.size, np.unique(values)
     points = np.unique(np.quantile(values, SHARES, method="nearest"))
     # Repeats show that values were rounded, and each then stands for a whole step.
@@ -41,7 +41,8 @@ def tail_counts(posterior: Posterior, values: np.ndarray, discrete: bool) -> pd.
         chance = scipy.stats.binom.sf(seen - 1, n, share).mean(axis=0)
         columns = {"point": points, "seen": seen, "expected": n * share.mean(axis=0)}
         parts.append(pd.DataFrame(columns | {"side": side, "chance": chance}))
-    return pd.concat(parts, ignore_index=True)
+    checks = pd.concat(parts)
+    return checks.iloc[np.argsort(-scipy.special.kl_div(checks.seen, checks.expected).to_numpy())]
 
 
 def sorted_band(posterior: Posterior, n: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -55,8 +56,30 @@ def sorted_band(posterior: Posterior, n: int, seed: int) -> tuple[np.ndarray, np
     return ranks, np.quantile(replicas, [0.005, 0.5, 0.995], axis=0)
 
 
-def neighbours(values: np.ndarray) -> tuple[float, float]:
-    """The rank correlation of each row with the next, and its chance if the order were random."""
+def few(values: np.ndarray) -> int:
+    """How many values on one side may be outliers. More than that are a group, and no slip."""
+    return min(5, values.size // 5)
+
+
+def far_out(values: np.ndarray) -> np.ndarray:
+    """Which of the few most extreme values lie beyond the rest by over twice the rest's range."""
+    # A value that is a hundred times too small stands out only on the log scale.
+    scales = np.array([values, np.log(values)] if values.min() > 0 else [values])
+    low, high = np.sort(scales)[:, [few(values), -1 - few(values)]].T[..., None]
+    return (np.maximum(low - scales, scales - high) > 2 * (high - low)).any(axis=0)
+
+
+def order(values: np.ndarray) -> str:
+    """What the order of the rows says of their independence."""
+    if values.size < 10 or not np.ptp(values):
+        return "too few"
+    if (np.diff(values) >= 0).all() or (np.diff(values) <= 0).all():
+        return "sorted"
+    return "dependent" if neighbours(values) < SURPRISING else "independent"
+
+
+def neighbours(values: np.ndarray) -> float:
+    """The chance, in a random order, of so strong a rank correlation of each row with the next."""
     n, ranks = values.size, scipy.stats.rankdata(values)
     ranks -= ranks.mean()
     squares, fourths = (ranks**2).sum(), (ranks**4).sum()
@@ -70,4 +93,4 @@ def neighbours(values: np.ndarray) -> tuple[float, float]:
         sd = np.sqrt((squares**2 - fourths) / n)
         one_pair = np.sort(np.abs(ranks))[-2:].prod()  # allowed for, as rare values rarely meet
         tail = scipy.stats.norm.sf((abs(products + squares / n) - one_pair) / sd)
-    return products / squares, min(1.0, 2 * tail)
+    return min(1.0, 2 * tail)

@@ -51,17 +51,6 @@ LIKELIHOODS: dict[str, dict[str, Callable[..., Any]]] = {
     },
 }
 WITHOUT_SPREAD = ("Bernoulli", "Poisson", "geometric", "exponential")
-STORIES = {
-    "Bernoulli": "every row has the same chance of a yes",
-    "Poisson": "independent events at one steady rate",
-    "negative-binomial": "events at a rate that varies from row to row",
-    "geometric": "zero is commonest, and each larger count is rarer by the same factor",
-    "exponential": "waits for an event that is equally likely at any moment",
-    "gamma": "skewed to the right, with a short tail",
-    "log-normal": "skewed to the right, with a long tail",
-    "normal": "a symmetric bell",
-    "Student-t": "a symmetric bell with occasional outliers (4 degrees of freedom)",
-}
 
 
 def suits(kind: str, values: np.ndarray) -> np.ndarray:
@@ -85,32 +74,21 @@ def too_alike(values: np.ndarray) -> bool:
     return chance < (0.05 if values.min() > 0 else 0.005)
 
 
-def likely_kinds(values: np.ndarray) -> dict[str, str]:
-    """The kinds that the values could be, the likeliest first, each with its reason."""
-    reasons = {
-        YES_NO: "every value is 0 or 1 (no or yes)",
-        COUNTS: "every value is a whole number, 0 or more",
-        AMOUNTS: "every value is above 0",
-        MEASUREMENTS: "some values are 0 or less",
-    }
-    kinds = {kind: reason for kind, reason in reasons.items() if suits(kind, values).all()}
+def likely_kinds(values: np.ndarray) -> list[str]:
+    """The kinds that the values could be, the likeliest first."""
+    kinds = [kind for kind in LIKELIHOODS if suits(kind, values).all()]
+    unlikely = []
     if AMOUNTS not in kinds or YES_NO in kinds:
         # Kilograms to one or two decimals, written as grams, are no counts.
-        if COUNTS in kinds and np.unique(values).size > 3 and (values % 10 == 0).all():
-            kinds[COUNTS] = kinds.pop(COUNTS)
-        return kinds
-    mean, sd, median = values.mean(), values.std(), np.median(values)
-    kinds[MEASUREMENTS] = "the values vary by less than 1%, so that their sign is beside the point"
-    if 0 < sd < mean / 100:
-        kinds[AMOUNTS] = kinds.pop(AMOUNTS)
-    if COUNTS in kinds and (median > LARGE_COUNT or (median >= 5 and too_alike(values))):
-        kinds[COUNTS] = kinds.pop(COUNTS)
-        kinds[AMOUNTS] += (
-            ", and though they are whole numbers they are "
-            + ("large enough" if median > LARGE_COUNT else "so much alike as")
-            + " to be taken for rounded readings"
-        )
-    return kinds
+        if np.unique(values).size > 3 and (values % 10 == 0).all():
+            unlikely.append(COUNTS)
+    else:
+        if 0 < values.std() < values.mean() / 100:  # so far from 0, the sign is beside the point
+            unlikely.append(AMOUNTS)
+        median = np.median(values)
+        if median > LARGE_COUNT or (median >= 5 and too_alike(values)):
+            unlikely.append(COUNTS)
+    return [kind for kind in kinds if kind not in unlikely] + [k for k in unlikely if k in kinds]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Estimates that need no model, for when the data contradict even the best one."""
+"""An average that needs no model, for when the data contradict even the best one."""
 
 from typing import Any
 
@@ -6,8 +6,6 @@ import numpy as np
 import scipy
 
 import bayeslab as bl
-
-from ..families.tally import Tally
 
 
 def average(values: np.ndarray, level: float) -> Any:
@@ -21,8 +19,3 @@ def average(values: np.ndarray, level: float) -> Any:
     upper = (1 + level) / 2
     widening = scipy.stats.t.ppf(upper, df) / scipy.stats.norm.ppf(upper)
     return bl.LogNormal(mu=np.log(mean), sigma=widening * error / mean)
-
-
-def forecast(values: np.ndarray) -> Any:
-    """The next value is like one of the rows, taken at random."""
-    return Tally(values, np.full(values.size, 1 / values.size))
