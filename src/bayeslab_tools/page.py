@@ -60,14 +60,19 @@ def write_report(
         raise ValueError("--out names the file of data, which would be lost. Give another name.")
     if out.suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"The report is a web page, so --out must end in .html; got {out.name!r}.")
+    has_sheet = reading["sheet"] and path.suffix.lower().startswith(".xls")
+    source = f"{path.name}, sheet {reading['sheet']}" if has_sheet else path.name
     try:
         question = Question(**settings)
-        analysis = Analysis(path.name, open_column(path, column, **reading), question)
+        analysis = Analysis(source, open_column(path, column, **reading), question)
         page = render(analysis)
     except (ValueError, bl.ConvergenceError) as error:
         raise ValueError(in_options(str(error))) from None
     write_all([(out, page.encode("utf-8", errors="replace"))])
-    return in_options(repr(sections.advice(analysis)))
+    advice = in_options(repr(sections.advice(analysis)))
+    if analysis.answer and not question.has_costs:
+        advice += "\nTo add what to plan for, give --cost-over and --cost-under."
+    return advice.strip()
 
 
 def render(analysis: Analysis) -> str:

@@ -237,7 +237,7 @@ PARCELS = rng().gamma(16, 3 / 16, 30).round(2)
         (np.r_[rng().poisson(3, 40), 300], [40]),
         (np.r_[[2.5] * 30, 250], [30]),
         (PARCELS, []),
-        (rng().lognormal(0, 1.5, 100), []),
+        (stats.lognorm(1.5).ppf((np.arange(100) + 0.5) / 100), []),
         (rain(rng(), 200), []),
     ],
 )

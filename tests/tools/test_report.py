@@ -164,11 +164,13 @@ def test_a_refusal_names_the_commands_options_and_keeps_an_earlier_page(text, op
     assert Path("out.html").read_text() == "earlier"
 
 
-def test_two_sheets_call_for_the_option():
+def test_two_sheets_call_for_the_option(monkeypatch):
+    monkeypatch.setattr(page_module, "DRAWINGS", {})
     with pd.ExcelWriter("mine.xlsx") as book:
         for sheet in ("May", "June"):
-            pd.DataFrame({"kg": [1]}).to_excel(book, sheet_name=sheet, index=False)
+            pd.DataFrame({"kg": [2.5]}).to_excel(book, sheet_name=sheet, index=False)
     assert "Name one with --sheet" in command("mine.xlsx").output
+    assert "From mine.xlsx, sheet June" in report("mine.xlsx", "--sheet", "June")[1]
 
 
 @pytest.mark.parametrize("out", ["mine.html", "./mine.html", "link.html", "other.csv"])

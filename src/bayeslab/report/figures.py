@@ -103,8 +103,8 @@ def average(analysis: Analysis) -> None:
     if (answer := analysis.answer) is None or analysis.is_plain:
         return
     shade = analysis.average.interval(analysis.question.level)
-    ax = plots.density(analysis.average, _axes(), label="posterior (after the data)", shade=shade)
-    plots.density(answer.prior.mean, ax, label="prior (before)", span=tuple(ax.dataLim.intervalx))
+    ax = plots.density(analysis.average, _axes(), label="posterior (with data)", shade=shade)
+    plots.density(answer.prior.mean, ax, label="prior (without)", span=tuple(ax.dataLim.intervalx))
     ax.legend().remove()
     ax.set(ylabel="how plausible", yticks=[])
     _mark_average(analysis, ax)
