@@ -25,6 +25,7 @@ NEEDS = {
     "cloudpickle": "3.0",
     "ipython": "7.34",
     "ipywidgets": "7.7",
+    "jinja2": "3.1",
     "lazy-loader": "0.4",
     "matplotlib": "3.9",
     "numpy": "2.0",

@@ -277,7 +277,8 @@ def test_notebooks_run_in_a_kernel_with_only_the_scientific_stack(server, tmp_pa
     assert recorded_answers(solved) and wrong_checks(solved) == []
     assert before <= after
     added = {line.partition("==")[0].replace("_", "-") for line in after - before}
-    assert "bayeslab" in added and added <= {*installer.NEEDS, "bayeslab", "et-xmlfile", "colorama"}
+    their_needs = {"et-xmlfile", "colorama", "markupsafe"}
+    assert "bayeslab" in added and added <= {*installer.NEEDS, "bayeslab", *their_needs}
 
     blank = run(blank_copy(stored(EXERCISE)))
     assert recorded_answers(blank) and blank.cells[0].outputs == []

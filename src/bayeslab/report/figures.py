@@ -93,7 +93,7 @@ def data(analysis: Analysis) -> None:
     if analysis.answer:
         bottom.plot(analysis.outliers, "o", color=COLOURS["wrong"], clip_on=False)
     bottom.set(xlabel="row", title=f"In order (one row in {every:,})" if every > 1 else "In order")
-    bottom.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5], min_n_ticks=1))
+    bottom.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5], min_n_ticks=1))
     bottom.xaxis.set_major_formatter("{x:,.0f}")
     _mark_values(analysis, bottom.yaxis)
 

@@ -30,7 +30,7 @@ def package_digest() -> str:
         (path.relative_to(folder).as_posix(), path.read_bytes().replace(b"\r\n", b"\n"))
         for folder in OUR_FOLDERS
         for path in folder.rglob("*")
-        if path.suffix in (".py", ".pyi", ".csv")
+        if path.suffix in (".py", ".pyi", ".csv", ".jinja")
         and "notebooks" not in path.relative_to(folder).parts
     ]
     return digest(sorted(files))
