@@ -158,7 +158,7 @@ def assert_nothing_is_given_away(site, name):
         if number in (pages if isinstance(pages, list) else [pages]) and term.isalnum()
     }
     allowed |= words("download blank solved how to run it; hint 1 of 2 3 4; solution")
-    allowed |= words("what this shows once you have solved")
+    allowed |= words("what this shows once you have solved; question; quick check")
     stems = {SearchEnglish({}).stem(word) for word in allowed}
     assert {term.lower() for term in indexed} - stems - allowed == set(), name
 
@@ -170,7 +170,7 @@ def assert_folds_are_whole(site, name):
     titles = [tag.get_text() for tag in page.select("article summary")]
     for label in {record["part"] for record in recorded_answers(solved)}:
         (first_hint,) = [
-            at for at, title in enumerate(titles) if re.fullmatch(f"Hint 1 of . for {label}", title)
+            at for at, title in enumerate(titles) if re.fullmatch(f"Hint 1 .* {label}", title)
         ]
         solution = next(title for title in titles[first_hint:] if not title.startswith("Hint"))
         assert label in re.findall(r"\w+", solution), (name, label)

@@ -89,7 +89,7 @@ def hint_folds(label, hints):
     """Each hint inside the one before, so that a reader sees them one at a time."""
     cells = []
     for number, hint in reversed(list(enumerate(hints, start=1))):
-        title = f"Hint {number} of {len(hints)} for {label}"
+        title = f"Hint {number} of {len(hints)} for {in_words([label])}"
         cells = fold("hint", title, [new_markdown_cell(hint), *cells])
     return cells
 
@@ -100,5 +100,12 @@ def fold(kind, title, cells):
 
 
 def in_words(labels):
-    *others, last = labels
+    *others, last = map(named, labels)
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def named(label):
+    """A part as its notebook speaks of it: 2b in an exercise, and more fully in a lab."""
+    if label.isdigit():
+        return f"question {label}"
+    return f"quick check {label}" if label.isalpha() else label
