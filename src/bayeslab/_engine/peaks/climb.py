@@ -75,13 +75,18 @@ def climb(
         idle_steps[going] = np.where(step.idle, idle_steps[going] + 1, 0)
         idle_steps[going[step.arrived]] = _PATIENCE
         cliff_memory[going] = np.where(step.at_a_cliff, _CLIFF_MEMORY, cliff_memory[going] - 1)
+        _square_up(climbers, going[step.at_a_cliff])
         if merge and count >= 2 and len(climbers) > 1:  # before that, the bases are only guesses
             climbers, kept = climbers.merged()
             idle_steps, cliff_memory = idle_steps[kept], cliff_memory[kept]
-    # Curvature means nothing at a cliff, which most often runs along an axis.
-    at_a_cliff = cliff_memory > 0
-    climbers.bases[at_a_cliff] = climbers.spreads[at_a_cliff, None] * np.eye(bases.shape[1])
+    _square_up(climbers, np.flatnonzero(cliff_memory > 0))
     return climbers
+
+
+def _square_up(climbers: Peaks, which: np.ndarray) -> None:
+    """Turn bases to the axes. Curvature means nothing at a cliff, which most often follows one."""
+    if which.size:
+        climbers.bases[which] = climbers.spreads[which, None] * np.eye(climbers.bases.shape[1])
 
 
 def _newton_step(
@@ -89,9 +94,11 @@ def _newton_step(
 ) -> _Step:
     # 1. Look around. Where the density is very low, look wider, lest rounding swamp the change.
     spacing = np.maximum(min(_DIFFERENCE, gain**0.25), 1e-5 * np.sqrt(np.abs(here.heights)))
+    spacing /= _excess(spacing[:, None, None] * here.bases, bounded, _WIDEST_LOG_BASIS).max((1, 2))
     around = shifted(here.points, spacing[:, None, None] * (_stencil(bounded.size) @ here.bases))
-    rises = height(around) - here.heights[:, None]
-    slope, curvature, cliffs = _derivatives(rises, spacing[:, None], bounded.size)
+    level, heights_around = here.heights[:, None], height(around)
+    rises = heights_around - level
+    slope, curvature, cliffs = _derivatives(rises, spacing[:, None], bounded.size, gain)
 
     # 2. Turn and stretch the basis so that the curvature is one along each of its rows.
     curvatures, directions = np.linalg.eigh(curvature)
@@ -107,8 +114,7 @@ def _newton_step(
 
     # 4. Move to the highest point seen, which may be where the climber already stands.
     seen = np.hstack([ahead, around, here.points[:, None]])
-    level = here.heights[:, None]
-    seen_heights = np.hstack([height(ahead), level + rises, level])
+    seen_heights = np.hstack([height(ahead), heights_around, level])
     best = np.arange(len(here)), seen_heights.argmax(axis=1)
     gained = seen_heights[best] - here.heights
 
@@ -134,7 +140,9 @@ def _stencil(d: int) -> np.ndarray:
     return np.vstack([unit, -unit, unit[i] + unit[j]])
 
 
-def _derivatives(rises: np.ndarray, spacing: np.ndarray, d: int) -> tuple[np.ndarray, ...]:
+def _derivatives(
+    rises: np.ndarray, spacing: np.ndarray, d: int, gain: float
+) -> tuple[np.ndarray, ...]:
     """The gradient, minus the Hessian, and which directions meet zero density."""
     (i, j), diagonal = _pairs(d), np.arange(d)
     forwards, back, paired = rises[:, :d], rises[:, d : 2 * d], rises[:, 2 * d :]
@@ -142,8 +150,10 @@ def _derivatives(rises: np.ndarray, spacing: np.ndarray, d: int) -> tuple[np.nda
     own = -(forwards + back) / spacing**2
     mixed = (forwards[:, i] + forwards[:, j] - paired) / spacing**2
     cliffs = ~(np.abs(own) < 1e200)  # infinite, NaN, or about to overflow
-    slope[cliffs], own[cliffs] = 0, _CLIFF_CURVATURE
     mixed[~(np.abs(mixed) < 1e200) | cliffs[:, i] | cliffs[:, j]] = 0
+    if cliffs.any():  # look closer, but only while there is something to gain before the edge
+        at_the_edge = np.fmin(np.abs(forwards), np.abs(back)) < gain / 10
+        slope[cliffs], own[cliffs] = 0, np.where(at_the_edge, 1, _CLIFF_CURVATURE)[cliffs]
     curvature = np.empty((len(rises), d, d))
     curvature[:, diagonal, diagonal] = own
     curvature[:, i, j] = curvature[:, j, i] = mixed
