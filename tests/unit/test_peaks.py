@@ -186,3 +186,23 @@ def test_a_peak_at_a_cliff_beside_a_smooth_parameter():
     # With the rate integrated out, the start has a Pareto distribution below the least value.
     expected = y.mean() - (y.mean() - y.min()) * 2 ** (1 / 199)
     assert bl.grid(model, y)["start"].median() == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("n", [10, 1000])
+def test_climbs_from_absurd_depths_leave_no_false_peak(n):
+    # A Weibull's log density reaches -1e100 at likely values of these priors.
+    priors = {"k": bl.Exponential(rate=0.1), "s": bl.Exponential(rate=0.1)}
+    model = Model(priors, lambda k, s: bl.Weibull(shape=k, scale=s))
+    target = _engine.Target.of(model, stats.weibull_min(1.5, scale=2).rvs(n, random_state=1))
+    assert len(_engine.find_peaks(target).peaks) == 1
+    assert target.budget.spent < 3000 * min(n, 100)  # false peaks would call for more rounds
+
+
+def test_a_peak_in_the_corner_of_two_cliffs():
+    y = stats.uniform(2, 5).rvs(1000, random_state=1)
+    priors = {"low": bl.Uniform(low=-10, high=4), "high": bl.Uniform(low=4, high=20)}
+    post = bl.grid(Model(priors, lambda low, high: bl.Uniform(low=low, high=high)), y)
+    # With one end integrated out, the other has a Pareto distribution beyond the data.
+    gap = np.ptp(y) * (2 ** (1 / 998) - 1)
+    assert post["high"].median() == pytest.approx(y.max() + gap, abs=5e-6)
+    assert post["low"].median() == pytest.approx(y.min() - gap, abs=5e-6)

@@ -1,21 +1,24 @@
 """The log likelihood of all the data, added up in the cheapest way that is right."""
 
 import copy
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
+from .._numerics.scale import Scale
 from ..families.base import Family
 from ..families.custom import Custom
+from ..families.mixture import Mixture
 from ..families.rules import exploring
 from ..functions import Batch, no_broadcast
 from ..model import Model
 from ..observations import Observations
+from .gauss_rule import ORDERS, gauss_rules
 
-_WORTH_COMPRESSING = 5000  # distinct values; compression leaves about 2,000
-# Blocks are cut at these ranks, which crowd towards both tails, and at evenly spaced values.
-_CUTS_BY_RANK = 1 / (1 + np.exp(-np.linspace(-16, 16, 700)))
-_CUTS_BY_VALUE = 300
+_BLOCKS = 1, 4, 16, 64  # in each compression of the data, from the roughest to the finest
+_BLOCKS_FOR_A_MIXTURE = (64,)  # since a narrow component could lie unseen between fewer nodes
+_LEAST_SAVING = 2  # the factor by which a compression must shorten the data
 
 
 class Likelihood:
@@ -23,12 +26,15 @@ class Likelihood:
 
     Without covariates the rows are `shared`: each has the same distribution. Then sufficient
     statistics serve if the family has them, and otherwise each distinct value is evaluated once.
+    If those are many, Gauss rules can stand for them: see `next_compression`.
     """
 
     def __init__(self, model: Model, data: Observations, trial: Batch) -> None:
         self._data_model, self.data = model.data_model, data
-        self.shared = self._sufficient = self._moving_support = self._smooth = False
-        self.values, self.counts, self.offset = data.values, np.ones(0), 0.0
+        self.shared = self._sufficient = self._moving_support = False
+        self.values, self.weights = data.values, np.ones(0)
+        self.untried: list[int] = []  # the finer compressions, by their numbers of blocks
+        self.whole: Self | None = None  # if this one is compressed
         if not data.given:
             return
         model.check(trial, data.values)
@@ -49,10 +55,22 @@ class Likelihood:
         if self.shared and not on_a_bound:
             self._sufficient = family.log_likelihood(self.data) is not None
         if self.shared and not self._sufficient:
-            self.values, self.counts = self.data.distinct
-            # Compression puts values between the counts, where only some formulas have a meaning.
-            between = self.values[:1] + 0.5
-            self._smooth = not family.discrete or bool(np.isfinite(family.formula(between)).any())
+            self.values, self.weights = self.data.distinct
+            if self.values.size > _LEAST_SAVING * sum(ORDERS):
+                self._plan_compression(family)
+
+    def _plan_compression(self, family: Family) -> None:
+        # A rule has nodes between the counts, where only some formulas have a meaning.
+        if family.discrete and not np.isfinite(self._formula(family, self.values[1:2] + 0.5)).any():
+            return
+        is_mixture = isinstance(getattr(family, "distribution", family), Mixture)  # or Censored
+        most = self.values.size / (_LEAST_SAVING * sum(ORDERS))
+        self.untried = [k for k in (_BLOCKS_FOR_A_MIXTURE if is_mixture else _BLOCKS) if k < most]
+        low, high = (np.ravel(bound) for bound in family.support)  # only a fixed one sets a scale
+        self._scale = Scale(
+            low[0] if (low == low[0]).all() and low[0] <= self.values[0] else -np.inf,
+            high[0] if (high == high[0]).all() and high[0] >= self.values[-1] else np.inf,
+        )
 
     def _check_support(self, family: Family) -> bool:
         """Refuse a value that no parameters allow. Return whether any lies on a bound."""
@@ -75,53 +93,36 @@ class Likelihood:
         """The number of densities that are evaluated for each row of a batch."""
         return 1 if self._sufficient else max(self.values.size, 1)
 
-    def log_density(self, batch: Batch) -> np.ndarray | float:
-        """log p(data | parameters), for each row of a batch."""
+    def _formula(self, family: Family, x: np.ndarray) -> np.ndarray:
+        return family.raw_log_density(x) if self._moving_support else family.formula(x)
+
+    def log_density(self, batch: Batch) -> tuple[Any, Any]:
+        """log p(data | parameters) for each row of a batch, and its error if it is compressed."""
         if not self.data.n:
-            return 0.0
+            return 0.0, 0.0
         family = self._data_model.at(batch)
         if self._sufficient:
-            return np.ravel(family.log_likelihood(self.data))  # type: ignore[arg-type]
-        each = (family.raw_log_density if self._moving_support else family.formula)(self.values)
-        return each @ self.counts + self.offset if self.shared else each.sum(axis=-1)
+            return np.ravel(family.log_likelihood(self.data)), 0.0  # type: ignore[arg-type]
+        each = self._formula(family, self.values)
+        if not self.is_compressed:
+            return each @ self.weights if self.shared else each.sum(axis=-1), 0.0
+        total, rougher = (each @ self.weights).T
+        # The first two nodes are real data. If one of them has no density, that settles it.
+        ends = each[..., 0] + each[..., 1]
+        is_finite = np.isfinite(ends)
+        return np.where(is_finite, total, ends), np.where(is_finite, np.abs(total - rougher), 0)
 
-    def compressed(self) -> Self:
-        """With a few thousand weighted values in place of the data, if that would save much."""
-        if not self._smooth or self._moving_support or self.cost <= _WORTH_COMPRESSING:
-            return self
+    @property
+    def is_compressed(self) -> bool:
+        return self.whole is not None
+
+    @cached_property
+    def next_compression(self) -> Self:
+        """The data's roughest compression, or this compression's successor. Last come the data."""
+        whole = self.whole or self
+        if not self.untried:
+            return whole
         twin = copy.copy(self)
-        twin.values, twin.counts = gauss_rule(*self.data.distinct)
+        twin.values, twin.weights = gauss_rules(*self.data.distinct, self._scale, self.untried[0])
+        twin.untried, twin.whole = self.untried[1:], whole
         return twin
-
-    def shifted(self, offset: float) -> Self:
-        """With a constant added, which corrects a compressed likelihood."""
-        twin = copy.copy(self)
-        twin.offset += offset
-        return twin
-
-
-def gauss_rule(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Weighted values that add up any smooth function almost as these sorted ones would.
-
-    Each block of neighbours becomes its two-point Gauss rule: two values with the same count, mean,
-    variance and skew.
-    """
-    by_value = np.searchsorted(values, np.linspace(values[0], values[-1], _CUTS_BY_VALUE))
-    cuts = np.r_[0, 1, values.size * _CUTS_BY_RANK, by_value].astype(int)  # the ends stand alone
-    starts = np.unique(cuts.clip(0, values.size - 1))
-    ends = np.r_[starts[1:], values.size]
-    totals = np.add.reduceat(counts, starts)
-
-    def block_means(x: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(counts * x, starts) / totals
-
-    offsets = values - np.repeat(values[starts], ends - starts)  # so that no digits are lost
-    means = block_means(offsets)
-    deviations = offsets - np.repeat(means, ends - starts)
-    variances, third_moments = block_means(deviations**2), block_means(deviations**3)
-    midpoints = third_moments / np.maximum(2 * variances, 1e-300)
-    half_gaps = np.sqrt(variances + midpoints**2)
-    upper_shares = 0.5 - midpoints / np.maximum(2 * half_gaps, 1e-300)
-    pairs = values[starts] + means + midpoints + np.array([half_gaps, -half_gaps])
-    pairs = pairs.clip(values[starts], values[ends - 1])
-    return pairs.ravel(), (totals * np.array([upper_shares, 1 - upper_shares])).ravel()

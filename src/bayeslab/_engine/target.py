@@ -16,8 +16,13 @@ from .layout import Layout, sum_of_parts
 from .likelihood import Likelihood
 
 BUDGET = 10**10  # evaluations of one observation's density, in one solve: a minute or two
-_BLOCK = 2**15  # numbers worked on at once: few enough to stay in the cache
+_BLOCK = 2**17  # numbers worked on at once: few enough to stay in the cache
 _SLOPE_STEP = np.log(16)  # back from a limit, to 16 times its distance from the bound
+
+#: The error that compressed data may have in a log density: a tenth of what grid allows.
+COMPRESSION_ERROR = 1e-6
+# This far below the top a density underflows, and the error may be this share of the depth.
+_UNDERFLOW, _DEEP_ERROR = 750, 0.01
 
 
 class Budget:
@@ -46,6 +51,7 @@ class Target:
     layout: Layout
     likelihood: Likelihood
     budget: Budget = field(default_factory=Budget)
+    top: float = -np.inf  # a log density that the posterior is known to reach
 
     @classmethod
     def of(cls, model: Model, data: Any, fixed: Mapping[str, Any] | None = None) -> "Target":
@@ -80,6 +86,9 @@ class Target:
     def with_new_budget(self) -> "Target":
         return replace(self, budget=Budget())
 
+    def with_next_compression(self) -> "Target":
+        return replace(self, likelihood=self.likelihood.next_compression)
+
     def log_density(
         self, points: np.ndarray, jacobian: bool = True, prior_power: float = 1
     ) -> np.ndarray:
@@ -89,16 +98,28 @@ class Target:
         """
         rows = points.reshape(math.prod(points.shape[:-1]), points.shape[-1])
         self.budget.spend(len(rows), self.cost)
-        result = np.empty(len(rows))
-        step = max(1, _BLOCK // max(self.cost, 4))  # a prior has a few numbers of its own
+        result, errors = np.empty((2, len(rows)))
+        step = max(1, _BLOCK // max(self.cost, 16))  # a prior has a few numbers of its own
         with exploring():
             for start in range(0, len(rows), step):
                 block = rows[start : start + step]
-                values, clipped = self._within_limits(block, jacobian, prior_power)
+                values, error, clipped = self._within_limits(block, jacobian, prior_power)
                 if jacobian and np.count_nonzero(block - clipped):
                     self._continue_past_limits(values, block, clipped, prior_power)
-                result[start : start + step] = values
+                result[start : start + step], errors[start : start + step] = values, error
+            if self.likelihood.is_compressed and (again := self._in_doubt(result, errors)).any():
+                finer = replace(self.with_next_compression(), top=self._top_of(result, errors))
+                result[again] = finer.log_density(rows[again], jacobian, prior_power)
         return result.reshape(points.shape[:-1])
+
+    def _top_of(self, values: np.ndarray, errors: np.ndarray) -> float:
+        return np.fmax.reduce(values - errors, initial=self.top)
+
+    def _in_doubt(self, values: np.ndarray, errors: np.ndarray) -> np.ndarray:
+        """Where compressed data will not do, as at a kink or a narrow scale."""
+        depths = self._top_of(values, errors) - values
+        allowed = COMPRESSION_ERROR + _DEEP_ERROR * np.fmax(depths - _UNDERFLOW, 0)
+        return ~np.isfinite(errors) | (errors > allowed)
 
     def height(self, points: np.ndarray, **options: Any) -> np.ndarray:
         """The log density for a search, in which failed arithmetic counts as no density."""
@@ -106,14 +127,15 @@ class Target:
 
     def _within_limits(
         self, points: np.ndarray, jacobian: bool, prior_power: float
-    ) -> tuple[np.ndarray, np.ndarray]:
+    ) -> tuple[np.ndarray, Any, np.ndarray]:
         batch, log_prior, log_jacobian, clipped = self.layout.unpack(points)
         prior_part = log_prior + log_jacobian if jacobian else log_prior
-        values = self.likelihood.log_density(batch) + prior_power * prior_part
+        log_likelihood, errors = self.likelihood.log_density(batch)
+        values = log_likelihood + prior_power * prior_part
         if not (values < np.inf).all():
             values[values == np.inf] = np.nan
             values[log_prior == -np.inf] = -np.inf
-        return values, clipped
+        return values, errors, clipped
 
     def _continue_past_limits(
         self, values: np.ndarray, points: np.ndarray, clipped: np.ndarray, prior_power: float
@@ -147,5 +169,5 @@ class Target:
         total = self.log_prior(batch)
         if (allowed := total > -np.inf).any():
             with exploring():
-                total[allowed] += self.likelihood.log_density(rows_of(batch, allowed))
+                total[allowed] += self.likelihood.log_density(rows_of(batch, allowed))[0]
         return total

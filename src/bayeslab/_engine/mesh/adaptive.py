@@ -56,7 +56,7 @@ def check_mesh_size(target: Target) -> None:
             f"A mesh is too costly for {target.dimension} continuous parameters; the limit is "
             f"{MAX_DIMENSION}. Use bl.mcmc."
         )
-    target.budget.check(_FEWEST_NODES[target.dimension], target.likelihood.compressed().cost)
+    target.budget.check(_FEWEST_NODES[target.dimension], target.likelihood.next_compression.cost)
 
 
 def converged_meshes(found: Found, unsheared: int = 0) -> list["AdaptiveMesh"]:

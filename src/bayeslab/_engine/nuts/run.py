@@ -49,7 +49,7 @@ def log_density(target: Target, point: Any) -> Any:
     try:
         with exploring():
             batch, log_prior, log_jacobian, _ = target.layout.unpack(Traced(point[None]))  # type: ignore[arg-type]
-            return (log_prior + log_jacobian + target.likelihood.log_density(batch)).value[0]  # type: ignore[union-attr]
+            return (log_prior + log_jacobian + target.likelihood.log_density(batch)[0]).value[0]  # type: ignore[union-attr]
     except (TypeError, ValueError, IndexError, AttributeError, NotImplementedError) as error:
         cause = str(error).splitlines()[0].rstrip(".")
         raise ValueError(

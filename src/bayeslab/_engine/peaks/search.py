@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...families.rules import exploring
 from .. import diagnosis, refusals
 from ..discrete import DiscreteValues, discrete_values
 from ..layout import LOG_LIMIT, Layout, trial_levels
-from ..target import Target
+from ..target import COMPRESSION_ERROR, Target
 from ..terms import prior_terms
 from . import scan, starts
 from .climb import LONG_STRIDES, SHORT_STRIDES, climb, measure
@@ -35,7 +36,7 @@ _FEWEST_CLIMBS, _CLIMBS_IN_MANY_DIMENSIONS = 3, 8
 _CLIMBS_OVER_ALL_VALUES = 200  # in a round; but each value of a discrete parameter gets two
 _STEPS_IN_A_CLIMB = 20  # typically
 _QUIET_ROUNDS = 1, 5  # with no new peak that matters, after which climbing stops
-_MORE_PRIOR_POINTS, _MORE_AT_ONCE = 2048, 32  # for several peaks among many parameters
+_MORE_PRIOR_POINTS, _MORE_AT_ONCE = 2048, 128  # for several peaks among many parameters
 _MORE_WORK = 1.5e6  # points that those may evaluate after the last find
 
 _FAINT_PRIOR = 0.003  # the power on the prior when the data are climbed almost alone
@@ -52,9 +53,6 @@ _NEAR_THE_LIMIT = LOG_LIMIT - 30  # within one long stride of it
 _FEW_PEAKS = 32  # past this many, the slightest are dropped while they hold under the next figure
 _DROPPED_SHARE = 1e-6
 _SLIGHT = 12.0  # a peak this far down in log mass, 6e-6, cannot spoil an answer by being wrong
-# What compressing the data may do: a third of the 1e-5 that grid allows in the log evidence, and of
-# the 0.001 sd in a quantile. A tilt, an error that is linear in position, moves only the quantiles.
-_EVIDENCE_ERROR, _TILT_ERROR = 3e-6, 3e-4
 
 
 class Found(NamedTuple):
@@ -70,18 +68,25 @@ class Found(NamedTuple):
 def find_peaks(whole: Target) -> Found:
     """Every peak that matters, or a refusal. The model must have a continuous parameter."""
     values = discrete_values(whole, MAX_VALUES)
-    target = replace(whole, likelihood=whole.likelihood.compressed())
     with np.errstate(all="ignore"):
-        terms, neck = [], None
-        for search in _searches(target, values.rows):
-            check_for_plateau(search.target, search.peaks[:1])
-            own, own_neck = _without_funnels(search.target, search.peaks)
-            search.check_complete()
-            terms.append((search.target.layout, _those_that_matter(target, own, len(values.rows))))
-            neck = own_neck if neck is None else neck
-        peaks = Peaks.together([own for _, own in terms]).heaviest_first()
-        values.check_cut(target, peaks.points, peaks.log_masses)
-        return Found(_verified(whole, target, peaks), peaks, values, neck, tuple(terms))
+        found = _found(whole.with_next_compression(), values)
+        if found.target.likelihood.is_compressed and not _matches(found, whole):
+            found = _found(whole, values)  # something lies unseen between the nodes of the rules
+        _check_model(whole, found.peaks)
+        return found._replace(target=_fine_enough(found.target, found.peaks[:_FEW_PEAKS]))
+
+
+def _found(target: Target, values: DiscreteValues) -> Found:
+    terms, neck = [], None
+    for search in _searches(target, values.rows):
+        check_for_plateau(search.target, search.peaks[:1])
+        own, own_neck = _without_funnels(search.target, search.peaks)
+        search.check_complete()
+        terms.append((search.target.layout, _those_that_matter(target, own, len(values.rows))))
+        neck = own_neck if neck is None else neck
+    peaks = Peaks.together([own for _, own in terms]).heaviest_first()
+    values.check_cut(target, peaks.points, peaks.log_masses)
+    return Found(replace(target, top=peaks.heights[0]), peaks, values, neck, tuple(terms))
 
 
 def _searches(target: Target, values: np.ndarray) -> list["_Search"]:
@@ -188,7 +193,9 @@ class _Search:
         heights = self.target.log_density(points)
         from_prior = np.s_[:, len(self.cloud) :]
         diagnosis.check_defined(self.target, points[from_prior][np.isnan(heights[from_prior])])
-        return np.fmax(heights, -np.inf)
+        heights = np.fmax(heights, -np.inf)
+        self.target = replace(self.target, top=heights.max())
+        return heights
 
     def climb_from_more_of_prior(self) -> None:
         """Among many parameters, a slightly narrower peak has a far smaller basin."""
@@ -288,25 +295,34 @@ def _those_that_matter(target: Target, peaks: Peaks, values: int) -> Peaks:
     return peaks
 
 
-def _verified(whole: Target, target: Target, peaks: Peaks) -> Target:
-    """Check the model where the posterior has mass, and return the target to go on with."""
-    d, unit = target.dimension, np.eye(target.dimension)
+def _around(peaks: Peaks) -> np.ndarray:
+    """Each peak, and the points one and three standard deviations from it, as rows."""
+    unit = np.eye(peaks.bases.shape[1])
+    offsets = np.vstack([np.zeros(len(unit)), -3 * unit, -unit, unit, 3 * unit])
+    return shifted(peaks.points, offsets @ peaks.bases).reshape(-1, peaks.points.shape[1])
+
+
+def _matches(found: Found, whole: Target) -> bool:
+    """Whether the compressed data give what all the data do, around every peak."""
+    points = _around(found.peaks)
+    return np.allclose(found.target.height(points), whole.height(points), 0, 2 * COMPRESSION_ERROR)
+
+
+def _fine_enough(target: Target, peaks: Peaks) -> Target:
+    """Pass over any compression that fails around these peaks, since it would only waste time."""
+    with exploring():
+        while target.likelihood.is_compressed:
+            _, errors = target.likelihood.log_density(target.layout.parameters(_around(peaks)))
+            if (errors < COMPRESSION_ERROR).all():
+                break
+            target = target.with_next_compression()
+    return target
+
+
+def _check_model(target: Target, peaks: Peaks) -> None:
+    """Check the model again, now where the posterior has mass."""
     if target.data.n:
-        levels = trial_levels(np.arange(d))
+        levels = trial_levels(np.arange(target.dimension))
         trial = shifted(peaks.points[:1], (6 * levels - 3) @ peaks.bases[:1])[0]
         target.model.check(target.layout.parameters(trial), target.data.values)
-
-    offsets = np.vstack([np.zeros(d), -3 * unit, -unit, unit, 3 * unit])
-    around = shifted(peaks.points, offsets @ peaks.bases)
-    weighty = around[: len(peaks.within(_SLIGHT))]
-    diagnosis.check_digits(whole, weighty.reshape(-1, around.shape[2]))
-    if target.likelihood is whole.likelihood:
-        return whole
-    # Keep the compressed data only if, a constant apart, they match the whole around every peak.
-    errors = target.height(around) - whole.height(around)
-    offset = errors[0, 0]
-    errors -= offset
-    in_the_evidence = np.abs(np.r_[errors[:, 0], errors.mean(axis=1)]).max()  # a tilt cancels
-    if in_the_evidence < _EVIDENCE_ERROR and np.abs(errors).max() < _TILT_ERROR:
-        return replace(target, likelihood=target.likelihood.shifted(-offset))
-    return whole
+    diagnosis.check_digits(target, _around(peaks.within(_SLIGHT)))

@@ -76,7 +76,7 @@ def check_sampler_size(target: Target, ess: Any) -> None:
             f"{target.dimension} parameters are too many for this sampler, whose limit is "
             f"{MOST_SEARCHED}. Use bl.nuts."
         )
-    target.budget.check(2 * ess, target.likelihood.compressed().cost)
+    target.budget.check(2 * ess, target.likelihood.next_compression.cost)
 
 
 class ThinSpots(NamedTuple):
