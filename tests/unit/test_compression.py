@@ -116,3 +116,10 @@ def test_the_work_hardly_grows_with_smooth_data(n):
     target = _engine.Target.of(bl.Model({"a": POSITIVE, "b": POSITIVE}, weibull), data)
     _engine.converged_meshes(_engine.find_peaks(target))
     assert target.budget.spent < 4e5 + 20 * n  # densities; each of 4,000 points would take n
+
+
+@pytest.mark.slow
+def test_nuts_follows_the_slopes_of_a_rule():
+    model = bl.Model({"a": POSITIVE, "b": POSITIVE}, CASES["censoring"][1])
+    post, right = (solve(model, LIFETIMES.clip(0, 3))["a"] for solve in (bl.nuts, bl.grid))
+    assert_allclose(post.interval(0.5), right.interval(0.5), atol=0.2 * right.sd())
