@@ -199,7 +199,7 @@ def test_climbs_from_absurd_depths_leave_no_false_peak(n):
 
 
 def test_a_peak_in_the_corner_of_two_cliffs():
-    y = stats.uniform(2, 5).rvs(1000, random_state=1)
+    y = stats.uniform(2, 3).rvs(1000, random_state=1)
     priors = {"low": bl.Uniform(low=-10, high=4), "high": bl.Uniform(low=4, high=20)}
     post = bl.grid(Model(priors, lambda low, high: bl.Uniform(low=low, high=high)), y)
     # With one end integrated out, the other has a Pareto distribution beyond the data.
