@@ -10,6 +10,7 @@ SECTIONS = [
     "nuts",
     "startup",
     "calls",
+    "questions",
     "notebooks",
     "batch",
     "class",
