@@ -13,7 +13,7 @@ from .peaks.search import Found
 from .proposal import Proposal
 from .rays import corners, lay_rays
 
-_ZOOM_POINTS, _ZOOMS = 9, 4  # each zoom narrows the range four times, and a stage has four zooms
+_NARROWING, _ZOOMS = 16, 2  # each zoom narrows the range so many times, and a stage has two zooms
 _BUMP, _BUMPS_TRIED = 0.01, 3  # a rise in log size that may hide a pole; the highest are tried
 _POLE_STAGES = 3  # through all of which the size must keep growing
 _POLE_ORDER = 0.8  # 1 / distance has order 1, and no mean; its square root has one
@@ -66,24 +66,25 @@ class FarField:
         return paths, self._parameters(paths)
 
     def _zoom(
-        self, score: Callable[[np.ndarray], np.ndarray], path: np.ndarray
-    ) -> Iterator[tuple[np.ndarray, float]]:
-        """Close in on the top score along a path of three points, stage by stage.
+        self, score: Callable[[np.ndarray], np.ndarray], paths: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Close in on the top score along each path of three points, stage by stage.
 
-        Yields the best point and the second-best score, which does not depend on a lucky hit.
+        Yields the best points and the second-best scores, which do not depend on a lucky hit.
         """
-        low, high, points = 0.0, 2.0, np.tile(path[1], (_ZOOM_POINTS, 1))
-        d = self._found.target.dimension
-        legs = np.diff(path[:, :d], axis=0, append=path[-1:, :d])
+        size, d, each = 2 * _NARROWING + 1, self._found.target.dimension, np.arange(len(paths))
+        low, high = np.zeros(len(paths)), np.full(len(paths), 2.0)
+        points = np.tile(paths[:, 1], (size, 1, 1))
+        legs = np.diff(paths[..., :d], axis=1, append=paths[:, -1:, :d])
         while True:
             for _ in range(_ZOOMS):
-                places, step = np.linspace(low, high, _ZOOM_POINTS, retstep=True)
+                places, step = np.linspace(low, high, size, retstep=True)
                 leg = places.astype(int)
-                points[:, :d] = path[leg, :d] + (places - leg)[:, None] * legs[leg]
-                scores = np.fmax(score(points), -np.inf)
-                best = np.argmax(scores)
-                low, high = max(places[best] - step, 0), min(places[best] + step, 2)
-            yield points[best].copy(), np.sort(scores)[-2]
+                points[..., :d] = paths[each, leg, :d] + (places - leg)[..., None] * legs[each, leg]
+                scores = np.fmax(score(np.vstack([*points])), -np.inf).reshape(size, -1)
+                best = scores.argmax(axis=0), each
+                low, high = np.maximum(places[best] - step, 0), np.minimum(places[best] + step, 2)
+            yield points[best], np.sort(scores, axis=0)[-2]
 
     def largest_terms(self, function: OfBatch, terms: np.ndarray, count: int) -> np.ndarray:
         """Where |function| × density is largest, on each of the rays with the largest `terms`."""
@@ -91,11 +92,10 @@ class FarField:
         def log_term(points: np.ndarray) -> np.ndarray:
             return self._log_size(function, points) + self._height(points)
 
-        terms, found = np.fmax(terms, -np.inf), []
-        for ray in np.argsort(-terms.max(axis=1))[:count]:
-            path = self._paths[0][ray, 1 + np.argmax(terms[ray]) :][:3]
-            found.append(next(self._zoom(log_term, path))[0])
-        return np.array(found)
+        terms = np.fmax(terms, -np.inf)
+        rays = np.argsort(-terms.max(axis=1))[:count]
+        paths = [self._paths[0][ray, 1 + np.argmax(terms[ray]) :][:3] for ray in rays]
+        return next(self._zoom(log_term, np.array(paths)))[0]
 
     def has_pole(self, function: OfBatch) -> bool:
         """Whether the size grows as one over the distance to a possible point, as a ratio does."""
@@ -107,16 +107,18 @@ class FarField:
         bumps[:, 1:] &= np.isfinite(self.rays.log_masses[:, :-1])
         # A bump at k lies in the middle of paths[k : k + 3].
         highest = np.argwhere(bumps)[np.argsort(-here[bumps])][:_BUMPS_TRIED]
-        return any(self._is_pole(function, paths[ray, k : k + 3]) for ray, k in highest)
+        around = [paths[ray, k : k + 3] for ray, k in highest]
+        return bool(around) and self._any_is_pole(function, np.array(around))
 
-    def _is_pole(self, function: OfBatch, path: np.ndarray) -> bool:
-        stages = self._zoom(partial(self._log_size, function), path)
-        point, before = next(stages)
-        for closer, size in islice(stages, _POLE_STAGES):
-            if not size > before + _POLE_ORDER * _ZOOMS * np.log(4):
+    def _any_is_pole(self, function: OfBatch, paths: np.ndarray) -> bool:
+        stages = self._zoom(partial(self._log_size, function), paths)
+        (points, before), growing = next(stages), np.ones(len(paths), bool)
+        for closer, sizes in islice(stages, _POLE_STAGES):
+            growing &= sizes > before + _POLE_ORDER * _ZOOMS * np.log(_NARROWING)
+            if not growing.any():
                 return False
-            point, before = closer, size
-        return bool(np.isfinite(self._height(point)))
+            points, before = closer, sizes
+        return bool(np.isfinite(self._height(points[growing])).any())
 
     def has_point_pole(self, function: OfBatch) -> bool:
         """Whether it grows as one over the squared distance to a point that the rays pass by."""

@@ -9,6 +9,7 @@ Laplace's approximation across the ridge then gives the mass (Tierney and Kadane
 """
 
 import itertools
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,9 @@ def lay_rays(found: Found, log_total: float) -> PosteriorRays:
     with np.errstate(all="ignore"):
         slots = sorted(target.layout.slots.values(), key=lambda slot: slot.width)
         columns = [column for slot in slots for column in range(d)[slot.columns]]
-        groups = [_profile(target, found, column) for column in sorted(columns[:_MOST_COLUMNS])]
+        climbing = partial(_columns_that_climb, target)
+        alike = itertools.groupby(sorted(columns[:_MOST_COLUMNS]), climbing)  # these go together
+        groups = [_profiles(target, found, list(held), others) for others, held in alike]
         if d > 1:
             z = np.random.default_rng(0).standard_normal((_SLANTING_PAIRS, d))
             z /= np.linalg.norm(z, axis=1, keepdims=True)
@@ -122,20 +125,22 @@ def _straight(target: Target, found: Found, moves: np.ndarray) -> PosteriorRays:
     return PosteriorRays(points, distances, target.log_density(points) + log_volume)
 
 
-def _profile(target: Target, found: Found, column: int) -> PosteriorRays:
-    """The two rays on which one column goes down and up."""
+def _profiles(
+    target: Target, found: Found, columns: list[int], climbing: list[int]
+) -> PosteriorRays:
+    """For each of some columns, the two rays on which it goes down and up."""
     layout, basis, spreads = target.layout, found.peaks.bases[0], found.peaks.spreads[0]
-    move = basis.T @ basis[:, column] / spreads[column]  # the others follow their regression on it
-    climbing = _columns_that_climb(target, column)
+    ups = basis[:, columns].T @ basis / spreads[columns, None]  # the others follow their regression
+    moves = np.vstack([move for up in ups for move in (-up, up)])
     if not climbing:
-        return _straight(target, found, np.array([-move, move]))
+        return _straight(target, found, moves)
 
-    held = np.array([-move, move])
+    held = moves.copy()
     held[:, climbing] = 0
     distances = _distances(held, layout.bounded)
-    offsets = distances[..., None] * np.array([-move, move])[:, None]
+    offsets = distances[..., None] * moves[:, None]
     limits = np.where(layout.bounded, tails.LOG_SCALE_LENGTH, np.inf)
-    points = shifted(found.peaks.points[[0, 0]], offsets.clip(-limits, limits))
+    points = shifted(found.peaks.points[[0] * len(moves)], offsets.clip(-limits, limits))
     log_masses = target.log_density(points)  # only the heights, until the volume is added below
 
     # The volume across the ridge is the peak's, but for the change in the columns that climb.
