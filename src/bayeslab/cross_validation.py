@@ -111,7 +111,10 @@ def _refitted(
         return grid(model, data).log_total
 
     try:
-        whole = log_total(posterior.model, posterior.data)
+        if isinstance(posterior, _engine.AutomaticMeshPosterior | _engine.SampledPosterior):
+            whole = posterior.log_total
+        else:
+            whole = log_total(posterior.model, posterior.data)
         return [whole - log_total(*_without(target, row)) for row in rows]
     except ConvergenceError as error:
         if isinstance(posterior, _engine.NutsPosterior):
