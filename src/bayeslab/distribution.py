@@ -17,6 +17,7 @@ from .functions import TRIAL_LEVELS, Function, elementwise
 Seed = int | np.random.Generator | None
 
 MAX_COUNTS = 10_000_000
+_FEW_COUNTS = 500  # an HPD set among them stops at twice the mass that `_counts` leaves out
 _FLAT = 2e-3  # a log density that varies by less than this is flat, but for a mesh's errors
 
 
@@ -33,7 +34,8 @@ def unwrapped(result: Any) -> Any:
     return result if np.ndim(result) else float(result)
 
 
-def _check_level(level: float) -> None:
+def check_level(level: float) -> None:
+    """Refuse a level that no interval can have."""
     if not (isinstance(level, Real) and 0 < level < 1):
         raise ValueError(f"level must lie between 0 and 1, such as 0.95; got {level!r}.")
 
@@ -158,14 +160,14 @@ class Distribution:
 
     def interval(self, level: float = 0.95) -> tuple[Any, Any]:
         """The credible interval that leaves (1 - level) / 2 in each tail."""
-        _check_level(level)
+        check_level(level)
         tail = np.float64((1 - level) / 2)
         low, high = self.raw_quantile(tail, upper=False), self.raw_quantile(tail, upper=True)
         return self._value(low), self._value(high)
 
     def hpd(self, level: float = 0.95) -> list[tuple[Any, Any]]:
         """The highest-density set, which is the shortest to hold `level`: a list of intervals."""
-        _check_level(level)
+        check_level(level)
         self._require_single("hpd")
         with np.errstate(all="ignore"):
             return [(self._value(low), self._value(high)) for low, high in self._hpd(level)]
@@ -197,7 +199,8 @@ class Distribution:
         if self.listed is not None:
             return self.listed, self.density(self.listed)
         low, high = self.raw_at(np.array([-35.0, -np.log(left_out)]))
-        if self.support[1] - low < MAX_COUNTS / 100:
+        # Among so many counts, one that was left out may be as probable as those that matter.
+        if high - low > _FEW_COUNTS and self.support[1] - low < MAX_COUNTS / 100:
             high = self.support[1]
         if high - low > MAX_COUNTS:
             raise ValueError(f"More than {MAX_COUNTS:,} counts are plausible. Use interval().")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import integrate, stats
-from scipy.special import ndtr
+from scipy.special import expit, logit, ndtr
 from support.problems import normal
 from support.solving import PLANE, SHARES, numerical, regression, standard
 
@@ -93,3 +93,21 @@ def test_everyday_functions_of_two_parameters():
     assert both == pytest.approx(ndtr(-0.3) * ndtr(0.2), abs=2e-4)
     larger = post.derive(lambda a, b: np.maximum(a, b))
     assert_allclose(larger.interval(), stats.norm.ppf(np.sqrt([0.025, 0.975])), atol=8e-4)
+
+
+def test_a_chance_that_rounds_to_one_keeps_its_quantiles():
+    risk = bl.grid(PLANE).derive(lambda a, b: expit(10 + 6 * a + 5 * b))
+    scores = (logit(risk.quantile([0.025, 0.25])) - 10) / np.hypot(6, 5)
+    assert_allclose(scores, stats.norm.ppf([0.025, 0.25]), atol=1e-3)
+
+
+@pytest.mark.parametrize("n", [40, 3330])
+def test_a_predictive_of_many_trials_is_beta_binomial(n):
+    new = bl.grid(bl.BinomialBeta(n=n, a=1, b=1), [n // 20]).predictive
+    truth = stats.betabinom(n, 1 + n // 20, 1 + n - n // 20)
+    shares = np.array([1e-4, 0.1, 0.3, 0.5, 0.9, 0.9999])
+    assert_allclose(new.quantile(shares), truth.ppf(shares))
+    assert new.interval() == truth.interval(0.95)
+    assert new.probability(above=n // 15) == pytest.approx(truth.sf(n // 15), rel=1e-5)
+    assert new.expect(np.square) == pytest.approx(truth.moment(2), rel=1e-6)
+    assert new.hpd() == bl.BetaBinomial(n=n, a=1 + n // 20, b=1 + n - n // 20).hpd()

@@ -11,12 +11,15 @@ from .._numerics.scale import Scale
 from ..distribution import Distribution, Seed
 from ..families.base import Family
 from ..families.rules import exploring
+from ..families.tally import Tally
 from .table import Table
 
 _NO_MASS = 1e-9  # the share of the weight that may have parameters which overflowed
 _BLOCK = 2**16  # numbers worked on at once: few enough to stay in the cache
 _STRIDE, _FURTHEST = 1.5, 400  # of the search for a quantile, in s; sinh(400) is 1e173
 _WORTH_A_TABLE = 10  # quantiles; fewer are quicker to solve for one by one
+_FEW_QUANTILES = 3  # the same, for counts
+_CHEAP_COUNTS = 100  # whose probabilities cost about as much as the search for one quantile
 _FIRST_KNOTS, _MOST_KNOTS, _NARROWEST_GAP = 33, 1500, 1e-7  # of the table's spline
 _SPLINE_ERRORS = 1e-4, 1e-3  # in the log odds, and in the log density
 _RIPPLE = 1e-6  # a piece of an HPD with this share of the mass is the spline's, beside a cliff
@@ -49,6 +52,16 @@ class Mixture(Distribution):
         low, high = self.family.support
         return float(np.min(low)), float(np.max(high))
 
+    @cached_property
+    def _compact(self) -> Family:
+        """With one number for a parameter that the components share, which saves much work."""
+        given = self.family.parameters
+        shared = {name: x[0] for name, x in given.items() if (x == x[0]).all()}
+        with exploring():
+            return self.family.with_parameters(
+                given | shared if shared.keys() < given.keys() else given
+            )
+
     def _mix(self, function: Callable[[np.ndarray], np.ndarray], x: np.ndarray) -> np.ndarray:
         weights, column = self.weights, np.reshape(x, (-1, 1))
         result, step = np.empty(len(column)), max(1, _BLOCK // weights.size)
@@ -58,10 +71,17 @@ class Mixture(Distribution):
         return result.reshape(np.shape(x))
 
     def raw_log_density(self, x: np.ndarray) -> np.ndarray:
-        return np.log(self._mix(lambda x: np.exp(self.family.raw_log_density(x)), x))
+        return np.log(self._mix(lambda x: np.exp(self._compact.raw_log_density(x)), x))
 
     def raw_tail(self, x: np.ndarray, upper: bool) -> np.ndarray:
-        return self._mix(lambda x: self.family.raw_tail(x, upper), x)
+        if self.discrete and np.ptp(self.support) < _CHEAP_COUNTS:
+            return self._tally.raw_tail(x, upper)
+        return self._mix(lambda x: self._compact.raw_tail(x, upper), x)
+
+    @cached_property
+    def _tally(self) -> Tally:
+        values = np.arange(self.support[0], self.support[1] + 1)
+        return Tally(values, self.density(values))
 
     @cached_property
     def _frame(self) -> tuple[Scale, float, float]:
@@ -93,12 +113,23 @@ class Mixture(Distribution):
 
     def raw_quantile(self, p: np.ndarray, upper: bool) -> np.ndarray:
         if self.discrete:
-            return super().raw_quantile(p, upper)
+            return self._count_at(p, upper)
         log_odds = (np.log(p) - np.log1p(-p)) * (-1 if upper else 1)
         if np.size(p) > _WORTH_A_TABLE:
             return self.raw_at(log_odds)
         s = np.reshape([self._solve(t) for t in np.ravel(log_odds)], np.shape(p))
         return self._frame[0].value(self._place(s))[0]
+
+    def _count_at(self, p: np.ndarray, upper: bool) -> np.ndarray:
+        """Search for the outermost quantiles, and find any others by adding up what is between."""
+        if np.size(p) > _FEW_QUANTILES:
+            low, high = np.sort(super().raw_quantile(np.array([p.min(), p.max()]), upper))
+            if high - low < _CHEAP_COUNTS * p.size:
+                values = np.arange(low - 1, high + 2)  # each end stands for all beyond it
+                ends = self.raw_tail(low - 1, upper=False), self.raw_tail(high, upper=True)
+                masses = np.r_[ends[0], self.density(values[1:-1]), ends[1]]
+                return Tally(values, masses).raw_quantile(p, upper)
+        return super().raw_quantile(p, upper)
 
     def raw_at(self, log_odds: np.ndarray) -> np.ndarray:
         return super().raw_at(log_odds) if self.discrete else self._table.raw_at(log_odds)

@@ -25,6 +25,7 @@ _CLOSE, _WIDE = np.r_[0:3:0.0625, 3:8:0.25, _TAIL], np.r_[0:8, _TAIL]
 _AROUND_A_KINK = np.r_[-np.logspace(-1, -7, 4), 0, np.logspace(-7, -1, 4)]
 _SIDESTEP = 1e-9  # in log odds, to tell a lone infinite value from a stretch of them
 _SHORT_RANGE = 100_000  # counts that are quicker to add up in full than to thin out
+_COSTLY_RANGE = 500  # unless each is a sum over a posterior: then those beyond any reach are cut
 _EVERY_COUNT, _PER_FOLD = 16_384, 4096  # all counts this near the median, then so many an e-fold
 # The share of the total in a last panel that needs no remainder: for a formula, and for a table.
 _NOTHING_LEFT, _LITTLE_LEFT, _TABLE_REACH = 1e-9, 1e-5, 50
@@ -190,6 +191,8 @@ class Integrator:
         """Counts and their weights: each count near the median, and ever fewer far from it."""
         counts, (low, high) = self._of, self._of.support
         if counts.listed is not None or high - low <= _SHORT_RANGE:
+            if counts.reach < _TABLE_REACH and high - low > _COSTLY_RANGE:
+                low, high = counts.raw_at(np.array([-_TABLE_REACH, _TABLE_REACH], float))
             values = np.arange(low, high + 1.0) if counts.listed is None else counts.listed
             return values, np.exp(counts.raw_log_density(values))
         median, steps, ends = counts.raw_quantile(0.5, False), 2.0 ** np.arange(3, 60), []

@@ -45,6 +45,7 @@ class Survey:
             values, [0.1, 0.5, 0.9], weights=shares, method="inverted_cdf"
         )
         constant = _is_constant(values, nudged, high - low)
+        saturated = (values == nudged).any(axis=0) & ~constant  # as expit is at 1
         steps = np.nan_to_num(np.abs(beside - values))
         steps[steps < 1e-14 * np.abs(values)] = 0  # only rounding
         change = np.sqrt(steps) @ shares  # the root, lest a few huge steps decide
@@ -59,7 +60,7 @@ class Survey:
         #: The axis to lay segments along: that of a pole, or else that of the most change.
         self.along = int(np.argmax(poles if poles.max() > _NO_MASS else change))
         #: A line along which it stays the same would make a spike, so then lines are jittered.
-        self.jitter = self.discrete or shares[steps[self.along] == 0].sum() > _IDLE_MASS
+        self.jitter = self.discrete or shares @ ((steps[self.along] == 0) & ~saturated) > _IDLE_MASS
 
     def is_point_mass(self, values: np.ndarray) -> np.ndarray:
         return np.full(values.shape, True) if self.discrete else np.isin(values, self.point_masses)
