@@ -73,7 +73,7 @@ class ExactPosterior(Posterior):
     def _derive(self, function: OfBatch) -> Distribution:
         return _engine.derived(self._joint, function)
 
-    def _predict(self, likelihood: Conditional) -> list[Distribution]:
+    def _predict(self, likelihood: Conditional) -> Distribution:
         return _engine.predictives(self._joint, likelihood)
 
 

@@ -48,10 +48,10 @@ class Posterior(Portable):
         raise NotImplementedError
 
     def _derive(self, function: OfBatch) -> Distribution:
-        """The distribution of a function that gives one number for each row of a batch."""
+        """The distribution of each column of the table that a function makes from a batch."""
         raise NotImplementedError
 
-    def _predict(self, likelihood: Conditional) -> list[Distribution]:
+    def _predict(self, likelihood: Conditional) -> Distribution:
         """The predictive for each row of covariates that the likelihood describes."""
         raise NotImplementedError
 
@@ -100,7 +100,7 @@ class Posterior(Portable):
     def _checked_prediction(self, likelihood: Callable[..., Any]) -> Distribution:
         conditional = Conditional(likelihood, list(self.model.prior), "The likelihood")
         conditional.check(self._trial())
-        return one_or_vector(self._predict(conditional))
+        return self._predict(conditional)
 
     def derive(self, function: Callable[..., Any]) -> Distribution:
         """The distribution of a function of the parameters, such as `lambda a, b: -a / b`."""
@@ -111,8 +111,7 @@ class Posterior(Portable):
             return {"result": _as_table(named.trial, rows_of(trial, rows))}
 
         check_rows(on_trial, batch_size(trial), named.role)
-        columns = range(_as_table(named, trial).shape[1])
-        return one_or_vector([self._derive(partial(_column, named, j)) for j in columns])
+        return self._derive(partial(_as_table, named))
 
     def replicate(self, size: int, seed: Seed = None) -> np.ndarray:
         """`size` simulated data sets like the observed one, a row each, from the posterior."""
@@ -175,9 +174,9 @@ class Posterior(Portable):
         return self._shown().to_html() if self.names else None
 
 
-def one_or_vector(parts: list[Distribution]) -> Distribution:
+def one_or_vector(parts: Vector) -> Distribution:
     """A vector of length one is a scalar."""
-    return parts[0] if len(parts) == 1 else Vector(parts)
+    return parts[0] if len(parts) == 1 else parts
 
 
 def labelled_parts(name: str, marginal: Distribution) -> dict[str, Distribution]:
@@ -202,7 +201,3 @@ def _as_table(function: Callable[[Batch], Any], batch: Batch) -> np.ndarray:
     if result.ndim not in (1, 2) or len(result) != size:
         raise no_broadcast("The function", f"given {size} rows, it has the shape {result.shape}")
     return result.reshape(size, -1)
-
-
-def _column(function: Callable[[Batch], Any], j: int, batch: Batch) -> np.ndarray:
-    return _as_table(function, batch)[:, j]

@@ -44,7 +44,12 @@ class Draws(Distribution):
 
     def _ranked(self, p: np.ndarray) -> np.ndarray:
         size = self._values.size
-        return np.interp(p * (size - 1), np.arange(size), self._values)
+        return np.interp(p * (size - 1), np.arange(size, dtype=float), self._values)
+
+    @property
+    def distinct(self) -> int:
+        """How many different values were drawn."""
+        return 1 + int(np.count_nonzero(self._values[1:] != self._values[:-1]))
 
     @property
     def support(self) -> tuple[Any, Any]:

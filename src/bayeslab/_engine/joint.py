@@ -11,6 +11,14 @@ from ..functions import TRIAL_LEVELS, Batch, OfBatch, rows_of
 from .averages import Referee
 
 _TYPICAL_ROWS = 256
+_UNNOTICED = 2e-5  # of a tail's mass, which moves its quantile by less than that many sd
+
+
+def without_lightest(batch: Batch, shares: np.ndarray, p: np.ndarray) -> tuple[Batch, np.ndarray]:
+    """Weighted values, but for those that together are too light to move the quantiles at p."""
+    ordered = np.sort(shares)
+    kept = shares >= ordered[np.searchsorted(np.cumsum(ordered), _UNNOTICED * np.min([p, 1 - p]))]
+    return rows_of(batch, kept), shares[kept] / shares[kept].sum()
 
 
 class Joint:
@@ -31,9 +39,21 @@ class Joint:
         """The average of a function of the parameters, as a weighted sum."""
         raise NotImplementedError
 
+    def smooth_average(self, function: OfBatch) -> Estimate | None:
+        """That sum, if for this smooth function it is as good as an integral over its table."""
+        return None
+
     def tabulate(self, function: OfBatch) -> Distribution:
         """The distribution of a function of the parameters."""
         raise NotImplementedError
+
+    def quantiles(self, table: OfBatch, p: np.ndarray) -> np.ndarray:
+        """Those of a table's columns, as p × column, or NaN where each must be tabulated."""
+        return np.full((p.size, 1), np.nan)
+
+    def leeway(self, p: float, spread: np.ndarray) -> np.ndarray | float:
+        """A standard error too small to matter, in a probability p whose terms have this spread."""
+        return 0.0
 
     def sample(self, size: int, seed: Seed) -> Batch:
         """Random draws of the parameters."""

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..distribution import Distribution, Seed
+from ..distribution import Distribution, Seed, Vector
 from ..functions import Batch, OfBatch
 from ..model import Conditional, unbatch
 from ..posterior import Posterior, one_or_vector
+from . import refusals
+from .columns import Columns, ColumnVector
 from .joint import Joint
 from .predictive import predictives
 from .quantity import Quantity
@@ -32,7 +34,7 @@ class NumericalPosterior(Posterior):
             support = (slot.scale.low[k], slot.scale.high[k]) if slot and slot.scale else None
             tabulate = partial(self._tabulate_marginal, name, k)
             parts.append(Quantity(self._joint, function, tabulate, support))
-        return one_or_vector([*parts])
+        return one_or_vector(Vector(parts))
 
     def _tabulate_marginal(self, name: str, k: int) -> Distribution:
         """The distribution of part k of a parameter."""
@@ -41,7 +43,7 @@ class NumericalPosterior(Posterior):
     def _derive(self, function: OfBatch) -> Distribution:
         return derived(self._joint, function)
 
-    def _predict(self, likelihood: Conditional) -> list[Distribution]:
+    def _predict(self, likelihood: Conditional) -> Distribution:
         return predictives(self._joint, likelihood)
 
     def _trial(self) -> Batch:
@@ -59,9 +61,20 @@ class NumericalPosterior(Posterior):
         raise NotImplementedError
 
 
-def derived(joint: Joint, function: OfBatch) -> Distribution:
-    """The distribution of a function of the parameters."""
-    return Quantity(joint, function, partial(joint.tabulate, function))
+def derived(joint: Joint, table: OfBatch) -> Distribution:
+    """The distribution of each column of a table that depends on the parameters."""
+    width = refusals.unless_nan(table(joint.typical)).shape[1]
+    columns = Columns(lambda batch: {"value": table(batch)}, width)
+
+    def part(column: int) -> Distribution:
+        def function(batch: Batch) -> np.ndarray:
+            return table(batch)[:, 0] if width == 1 else columns.one(batch, column)["value"]
+
+        tabulate = partial(joint.tabulate, function)
+        return Quantity(joint, function, tabulate, is_smooth=lambda: vector.settled[column])
+
+    vector = ColumnVector(width, part, partial(joint.quantiles, table))
+    return one_or_vector(vector)
 
 
 def _part_of(name: str, k: int, batch: Batch) -> np.ndarray:

@@ -1,29 +1,30 @@
 """The predictive distribution: the likelihood averaged over the posterior."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, cast
 
 import numpy as np
 import scipy
 
 from .._numerics import tails
-from ..distribution import Distribution
+from ..distribution import Distribution, Vector
 from ..families.base import Family
 from ..families.censored import Censored, Clipped
 from ..families.custom import Custom
 from ..families.rules import exploring
 from ..families.tally import Tally
-from ..functions import Batch, Function, batch_size, rows_of
+from ..functions import Batch, Function, batch_size
 from ..model import Conditional
-from . import refusals
+from ..posterior import one_or_vector
+from . import cubature, refusals
 from .averages import Far, Referee
+from .columns import Columns, ColumnVector
 from .draws import Draws
 from .joint import Joint
 from .mixture import Mixture, components
 from .quantity import Tabulated, estimate_from_table, typical_value, unrefereed
 
-_NUMBERS_KEPT, _NUMBERS_AT_ONCE = 5_000_000, 1_000_000  # of the table of values × rows
 _SIMULATED = 50_000  # observations, that stand in for a mixture of narrow components
 _OVERLAPPING = 500  # components, in effect, that must share a point for a density to be smooth
 _NEAR_OVERFLOW = 1e8  # times its typical size; a moment that jumps to inf from less is infinite
@@ -31,76 +32,52 @@ _SIDE_SHARE = 0.07  # each ray is followed at this quantile of a new observation
 _LAST_SCORE = 37  # the normal score of the least probability that a float can hold
 
 
-def predictives(joint: Joint, likelihood: Conditional) -> list[Distribution]:
+def predictives(joint: Joint, likelihood: Conditional) -> Distribution:
     """A predictive for each row of covariates that the likelihood describes."""
     with exploring():
         family = likelihood.at(joint.trial)
     if isinstance(family, Custom):
         family.refuse()
     if isinstance(family, Censored):
-        return _censored(joint, likelihood, family)
-    rows, count = _Rows(likelihood), family.width
-    if joint.weighted()[1].size == 1:  # with one value of the parameters, there is nothing to mix
-        return [components(rows.at(joint.weighted()[0], row), 0) for row in range(count)]
-    return [Predictive(joint, rows, row) for row in range(count)]
+        return one_or_vector(_censored(joint, likelihood, family))
+    parameters = Columns(lambda batch: likelihood.at(batch).parameters, family.width)
+
+    def part(row: int) -> Distribution:
+        def given(batch: Batch) -> Family:
+            with exploring():
+                return family.with_parameters(parameters.one(batch, row))
+
+        batch, shares = joint.weighted()
+        # With one value of the parameters, there is nothing to mix.
+        return components(given(batch), 0) if shares.size == 1 else Predictive(joint, given)
+
+    together = partial(cubature.quantiles, joint, parameters, family)
+    dtype = int if family.discrete else float
+    return one_or_vector(ColumnVector(family.width, part, together, dtype))
 
 
-def _censored(joint: Joint, likelihood: Conditional, example: Censored) -> list[Distribution]:
+def _censored(joint: Joint, likelihood: Conditional, example: Censored) -> Vector:
     """The bounds are known, so predict the true value and then censor it."""
 
     def uncensored(**batch: np.ndarray) -> Family:
         return cast(Censored, likelihood.at(batch)).distribution
 
     true = predictives(joint, Conditional(uncensored, likelihood.names, likelihood.role))
-    rows = np.broadcast(np.arange(len(true)), example.low, example.high)
-    return [
-        Clipped(true[k], low, high) if np.isfinite([low, high]).any() else true[k]
-        for k, low, high in rows
-    ]
-
-
-class _Rows:
-    """A likelihood, handed out one row of covariates at a time.
-
-    It can only be evaluated for all rows at once, so the results for a few batches are kept.
-    """
-
-    def __init__(self, likelihood: Conditional) -> None:
-        self._likelihood = likelihood
-        self._kept: list[tuple[Batch, int, Family]] = []
-
-    def at(self, batch: Batch, row: int) -> Family:
-        """The family for one row, with a parameter value for each row of the batch."""
-        span = max(1, _NUMBERS_KEPT // batch_size(batch))
-        first = row - row % span
-        found = [kept for kept in self._kept if kept[0] is batch and kept[1] == first]
-        entry = found[0] if found else (batch, first, self._evaluate(batch, first, span))
-        self._kept = [*(kept for kept in self._kept[-4:] if kept is not entry), entry]
-        return components(entry[2], row - first)
-
-    def _evaluate(self, batch: Batch, first: int, span: int) -> Family:
-        """The family for some rows of covariates, with parameters of shape row × batch."""
-        size, blocks = batch_size(batch), []
-        with exploring():
-            example = self._likelihood.at(rows_of(batch, slice(2)))
-            step = max(1, _NUMBERS_AT_ONCE // example.width)
-            for start in range(0, size, step):
-                family = self._likelihood.at(rows_of(batch, slice(start, start + step)))
-                shape = (min(step, size - start), example.width)
-                tables = (np.broadcast_to(x, shape) for x in family.parameters.values())
-                blocks.append([table[:, first : first + span].T.copy() for table in tables])
-            joined = map(np.hstack, zip(*blocks, strict=True))
-            return example.with_parameters(dict(zip(example.parameters, joined, strict=True)))
+    parts = list(true) if isinstance(true, Vector) else [true]
+    rows = np.broadcast(np.arange(len(parts)), example.low, example.high)
+    return Vector(
+        [
+            Clipped(parts[k], low, high) if np.isfinite([low, high]).any() else parts[k]
+            for k, low, high in rows
+        ]
+    )
 
 
 class Predictive(Tabulated):
-    """The distribution of a new observation, for one row of covariates."""
+    """The distribution of a new observation. `given` is its likelihood, at some parameters."""
 
-    def __init__(self, joint: Joint, rows: _Rows, row: int) -> None:
-        self._joint, self._rows, self._row = joint, rows, row
-
-    def _given(self, batch: Batch) -> Family:
-        return self._rows.at(batch, self._row)
+    def __init__(self, joint: Joint, given: Callable[[Batch], Family]) -> None:
+        self._joint, self._given = joint, given
 
     @cached_property
     def _table(self) -> Distribution:  # type: ignore[override]

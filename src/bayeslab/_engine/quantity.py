@@ -22,6 +22,7 @@ class Tabulated(Portable, Distribution):
     """A distribution that hands every question but its averages to a table, made on first use."""
 
     _table: Distribution
+    _mean: float
     _typical: np.ndarray  # a few hundred of its values
 
     @property
@@ -64,13 +65,12 @@ class Tabulated(Portable, Distribution):
     def mean(self) -> float:
         return self._mean
 
-    @cached_property
-    def _mean(self) -> float:
-        return self.expect(lambda x: x)
-
 
 class Quantity(Tabulated):
-    """`tabulate` makes the solver's table of it. `support` is given where the prior shows it."""
+    """`tabulate` makes the solver's table of it. `support` is given where the prior shows it.
+
+    If it `is_smooth()`, its mean and standard deviation may do without the table.
+    """
 
     def __init__(
         self,
@@ -78,8 +78,9 @@ class Quantity(Tabulated):
         function: OfBatch,
         tabulate: Callable[[], Distribution],
         support: tuple[float, float] | None = None,
+        is_smooth: Callable[[], bool] = lambda: False,
     ) -> None:
-        self._joint, self._function = joint, function
+        self._joint, self._function, self._is_smooth = joint, function, is_smooth
         self._tabulate, self._support = tabulate, support
         with exploring():
             self._typical = refusals.unless_nan(function(joint.typical))
@@ -105,7 +106,18 @@ class Quantity(Tabulated):
             low, high = min(low, self._table.support[0]), max(high, self._table.support[1])
         return low + 0.0, high + 0.0  # which turns -0.0 into 0.0
 
-    def _expect(self, function: Function, kink: float | None) -> float:
+    @cached_property
+    def _mean(self) -> float:  # type: ignore[override]
+        with np.errstate(all="ignore"):
+            return self._expect(lambda x: x, None, self._is_smooth())
+
+    def sd(self) -> float:
+        if not np.isfinite(mean := self.mean()):
+            return abs(mean)
+        with np.errstate(all="ignore"):
+            return self._expect(lambda x: (x - mean) ** 2, None, self._is_smooth()) ** 0.5
+
+    def _expect(self, function: Function, kink: float | None, smooth: bool = False) -> float:
         centre = typical_value(function(self._typical))
 
         def centred(x: np.ndarray) -> np.ndarray:
@@ -118,7 +130,8 @@ class Quantity(Tabulated):
         if self._joint.sampled:
             estimate = self._joint.average(of_parameters)
         else:
-            estimate = estimate_from_table(lambda: self._table, centred, kink)
+            summed = self._joint.smooth_average(of_parameters) if smooth else None
+            estimate = summed or estimate_from_table(lambda: self._table, centred, kink)
         if referee is None:
             return centre + unrefereed(estimate)
         return referee.settle(estimate, referee.along_rays(of_parameters), centre, of_parameters)

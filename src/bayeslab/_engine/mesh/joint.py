@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+import scipy
 
 from ..._numerics.integrals import Estimate
 from ...distribution import Distribution, Seed
@@ -14,7 +15,7 @@ from ...functions import Batch, OfBatch
 from ..averages import Referee, of_points
 from ..joint import Joint
 from ..mixture import components
-from . import derived
+from . import derived, series
 from .mesh import Mesh
 
 MAX_COMPONENTS = 3_000_000  # of a predictive
@@ -22,6 +23,9 @@ _MOST_REACH = 30  # of a predictive, in log odds; more would take many nodes and
 _BEYOND_REACH = 8  # in log mass: nodes this much lighter are kept too, as there are many of them
 _CELLS, _MOST_FACTOR = 1e6, 8  # for draws, a mesh is made about this large, and at most this fine
 _CHECKED_SHARES = np.array([0.1, 0.6, 0.95])  # of the likelihood, where a predictive is checked
+_LEEWAY = 2e-4  # standard deviations in a predictive's quantile, which is a fifth of the promise
+_SUMS_AGREE = 1e-5  # of their size, over the even and the odd nodes
+_FEW_PEAKS = 5  # more can make a comb, which a series for the density would smooth over
 _AGREEMENT = 2e-4  # in probability, between the predictives of the even and the odd nodes
 
 
@@ -32,8 +36,10 @@ def _joined(batches: list[Batch]) -> Batch:
 class MeshJoint(Joint):
     """A mesh for each region. One that the caller gave has no referee, and is taken as it is."""
 
-    def __init__(self, meshes: list[Mesh], referee: Callable[[], Referee] | None) -> None:
-        self._meshes, self._make_referee = meshes, referee
+    def __init__(
+        self, meshes: list[Mesh], referee: Callable[[], Referee] | None, peaks: int = 1
+    ) -> None:
+        self._meshes, self._make_referee, self._peaks = meshes, referee, peaks
         self.reach = min(_MOST_REACH, *(mesh.reach for mesh in meshes))
         self._nodes: dict[int, tuple[Batch, np.ndarray, np.ndarray]] = {}
 
@@ -83,8 +89,22 @@ class MeshJoint(Joint):
         batch, shares = self.weighted()
         return of_points(function(batch), shares, self.reach)._replace(error=0.0)
 
+    def smooth_average(self, function: OfBatch) -> Estimate | None:
+        estimate = self.average(function)
+        batch, shares, parities = self._nodes[1]
+        gap = np.abs(parities @ (function(batch) * shares)).max()
+        return estimate if gap <= _SUMS_AGREE * estimate.size else None
+
     def tabulate(self, function: OfBatch) -> Distribution:
         return derived.tabulate(self._meshes, function, refine=self._make_referee is not None)
+
+    def quantiles(self, table: OfBatch, p: np.ndarray) -> np.ndarray:
+        if self._make_referee is None or self._peaks > _FEW_PEAKS:
+            return super().quantiles(table, p)
+        return series.quantiles(self, table, p)
+
+    def leeway(self, p: float, spread: np.ndarray) -> float:
+        return _LEEWAY * scipy.stats.norm.pdf(scipy.special.ndtri(p)) if self._make_referee else 0.0
 
     @cached_property
     def _cells(self) -> tuple[list[Mesh], np.ndarray]:

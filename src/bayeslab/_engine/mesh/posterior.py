@@ -47,7 +47,7 @@ class AutomaticMeshPosterior(MeshPosterior):
         log_totals = np.array([mesh.log_total for mesh in meshes])
         log_total = np.logaddexp.reduce(log_totals)
         referee = partial(Referee, found, log_total, MESH_TOLERANCE)
-        joint = MeshJoint([mesh.finished() for mesh in meshes], referee)
+        joint = MeshJoint([mesh.finished() for mesh in meshes], referee, len(found.peaks))
         super().__init__(found.target, joint, log_total)
         self._found, self._meshes, self._solve = found, meshes, solve
         self._shares = np.exp(log_totals - log_total)

@@ -22,6 +22,7 @@ from .chains import Chains, arviz
 _FEW_VALUES = 500  # draws with fewer distinct values than this are of a discrete quantity
 # An average may have this many times the standard error of an ordinary mean: 5.5% at ESS 4,000.
 _TOLERANCE = 3.5
+_LEEWAY = 0.2  # of the Monte Carlo error, to which so much adds 2%
 _UNSEEN_WEIGHTS = 3  # the evidence's error allows for this many top weights that never came up
 
 
@@ -38,13 +39,15 @@ class ChainsJoint(Joint):
     def weighted(self) -> tuple[Batch, np.ndarray]:
         return self._draws, np.full(batch_size(self._draws), 1 / batch_size(self._draws))
 
+    def leeway(self, p: float, spread: np.ndarray) -> np.ndarray:
+        return _LEEWAY * spread / np.sqrt(self._ess)
+
     def tabulate(self, function: OfBatch) -> Distribution:
         values = refusals.unless_nan(function(self._draws))
         # Past 2**52, every float is a whole number.
-        counts = (values % 1 == 0).all() and np.abs(values).max() < 2**52
-        if counts or np.unique(values).size < _FEW_VALUES:
-            return DiscreteDraws(values, self._ess)
-        return Draws(values, self._ess)
+        counts = (values == np.floor(values)).all() and np.abs(values).max() < 2**52
+        draws = Draws(values, self._ess)
+        return DiscreteDraws(values, self._ess) if counts or draws.distinct < _FEW_VALUES else draws
 
 
 class SampledJoint(ChainsJoint):
