@@ -57,10 +57,10 @@ class Mixture(Distribution):
         """With one number for a parameter that the components share, which saves much work."""
         given = self.family.parameters
         shared = {name: x[0] for name, x in given.items() if (x == x[0]).all()}
+        if len(shared) == len(given):  # something must keep an entry for each component
+            return self.family
         with exploring():
-            return self.family.with_parameters(
-                given | shared if shared.keys() < given.keys() else given
-            )
+            return self.family.with_parameters(given | shared)
 
     def _mix(self, function: Callable[[np.ndarray], np.ndarray], x: np.ndarray) -> np.ndarray:
         weights, column = self.weights, np.reshape(x, (-1, 1))
@@ -124,7 +124,7 @@ class Mixture(Distribution):
         """Search for the outermost quantiles, and find any others by adding up what is between."""
         if np.size(p) > _FEW_QUANTILES:
             low, high = np.sort(super().raw_quantile(np.array([p.min(), p.max()]), upper))
-            if high - low < _CHEAP_COUNTS * p.size:
+            if high - low < _CHEAP_COUNTS * p.size and high < 2**52:  # beyond, floats skip some
                 values = np.arange(low - 1, high + 2)  # each end stands for all beyond it
                 ends = self.raw_tail(low - 1, upper=False), self.raw_tail(high, upper=True)
                 masses = np.r_[ends[0], self.density(values[1:-1]), ends[1]]
