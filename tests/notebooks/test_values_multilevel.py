@@ -58,7 +58,7 @@ def test_without_the_extra_it_runs_and_says_how_to_get_it(solved, tmp_path):
     notebook = stored(LAB) if solved else blank_copy(stored(LAB))
     notebook.cells.insert(0, nbformat.v4.new_code_cell(HIDE_THE_EXTRA))
     executed = run(notebook, tmp_path)
-    assert 'pip install numpyro' in text_shown(executed)
+    assert "pip install numpyro" in text_shown(executed)
     if solved:
         assert wrong_checks(executed) == []
 

@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 from scipy.special import expit
 from support.problems import HEIGHTS, SOLVERS, normal
+from support.solving import PLANE
 
 import bayeslab as bl
 from bayeslab.functions import OfParameters, batch_size
@@ -76,6 +77,16 @@ def test_skewed_kinked_and_constant_columns_keep_their_quantiles(rising):
     post = bl.exact(bl.NormalNormal(mu=0, sd=1, sigma=1))
     got, z = post.derive(lambda mu: rising(mu + X)).quantile(P), stats.norm.ppf(P)[:, None] + X
     assert ((rising(z - 1e-3) <= got) & (got <= rising(z + 1e-3))).all()
+
+
+@pytest.mark.slow
+def test_a_ripple_too_fine_for_the_series_is_not_smoothed_over():
+    def rippled(z):
+        return z + 0.02 * np.sin(40 * z)
+
+    fitted = bl.grid(PLANE).derive(lambda a, b: rippled(np.cos(0.7) * a + np.sin(0.7) * b) + X[:8])
+    expected = rippled(stats.norm.ppf(0.3)) + X[:8]  # which smoothing misses by 0.016
+    np.testing.assert_allclose(fitted.quantile(P)[1], expected, atol=1e-3)
 
 
 @pytest.mark.slow

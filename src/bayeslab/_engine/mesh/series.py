@@ -4,16 +4,19 @@ Standardise a quantity to u, and let cos θ = u / √(u² + c²). The density of
 whose coefficients are the averages of cos kθ (Boyd 1987, J. Comput. Phys. 69). Those are smooth
 functions of the parameters, which a mesh sums very well without being refined. The coefficients die
 away only if the density is smooth and the mesh resolves it, so the last ones measure the error.
+Steps and ripples that are too fine for the series would leave no trace there, so the quantity is
+first followed along some chords of the posterior, where it must be close to a polynomial.
 """
 
 import itertools
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebpts1, chebvander
 from scipy.optimize import elementwise
 
 from ..._numerics.scale import Scale
 from ...errors import ConvergenceError
-from ...functions import Batch, OfBatch, rows_of
+from ...functions import Batch, OfBatch, batch_size, rows_of
 from ..columns import blocks
 from ..joint import Joint, without_lightest
 
@@ -21,24 +24,25 @@ _STRETCH = 3.5  # c, in standard deviations, at which a normal's series is about
 _ROUNDS = (1, 32), (2, 72), (4, 160)  # how many times finer the mesh is, and the terms it bears
 _TOLERANCE = 3e-4  # in standard deviations
 _SCALES = Scale(), Scale(0.0), Scale(0.0, 1.0)  # a rate or a chance is smoother as a log or logit
-_NUDGE = 1e-4  # of the way to another point: so small that it seldom crosses a step
+_CHORD_POINTS, _CHORD_DEGREE = 40, 7  # such a polynomial cannot follow a ripple that a series hides
+_CROSSING_CHORDS = 4  # between typical points, beside the two along each parameter
+_CHORD_REACH = 0.1  # a chord ends where this share of the furthest quantile's tail lies beyond
 
 
 def quantiles(joint: Joint, table: OfBatch, p: np.ndarray) -> np.ndarray:
     """Those of a table's columns, as p × column, with NaN where no series settles."""
     seen = table(joint.typical)
     x = np.full((p.size, seen.shape[1]), np.nan)
-    # Small steps, as from rounding, would be smoothed over. So they are looked for first.
-    in_steps = np.mean(table(_nudged(joint.typical)) == seen, axis=0) > 0.5
+    roughness = _roughness(table, _chords(joint, _CHORD_REACH * np.min([p, 1 - p])))
     if (constant := np.ptp(seen, axis=0) == 0).any():  # as b * x is where x = 0
         nodes, shares = joint.weighted()
         for rows in blocks(shares.size, seen.shape[1]):
             constant &= (table(rows_of(nodes, rows)) == seen[0]).all(axis=0)
         x[:, constant] = seen[0, constant]
-    for (factor, terms), scale in itertools.product(_ROUNDS, _SCALES):
+    for (factor, terms), (scale, rough) in itertools.product(_ROUNDS, roughness):
         u = scale.position(seen)
         centre, unit = u.mean(axis=0), _STRETCH * u.std(axis=0)
-        left = np.flatnonzero(np.isnan(x).any(axis=0) & (unit > 0) & ~in_steps)
+        left = np.flatnonzero(np.isnan(x).any(axis=0) & (_STRETCH * rough < _TOLERANCE * unit))
         if not left.size:
             continue
         try:
@@ -55,10 +59,36 @@ def quantiles(joint: Joint, table: OfBatch, p: np.ndarray) -> np.ndarray:
     return x
 
 
-def _nudged(batch: Batch) -> Batch:
-    """Each row moved a little towards another, but for whole numbers."""
-    gaps = {name: (np.roll(x, len(x) // 3, axis=0) - x) * (x % 1 != 0) for name, x in batch.items()}
-    return {name: batch[name] + _NUDGE * gap for name, gap in gaps.items()}
+def _chords(joint: Joint, tail: float) -> list[Batch]:
+    """Points along lines from the peak to each parameter's two tails, and between typical rows."""
+    nodes, shares = joint.weighted()
+    pairs = []
+    for x in np.hstack([*nodes.values()]).T:
+        low, high = np.quantile(x, [tail, 1 - tail], weights=shares, method="inverted_cdf")
+        for beyond in x <= low, x >= high:
+            pairs.append(rows_of(nodes, np.array([shares.argmax(), (shares * beyond).argmax()])))
+    rows = np.random.default_rng(0).choice(batch_size(joint.typical), (_CROSSING_CHORDS, 2))
+    pairs += [rows_of(joint.typical, two) for two in rows]
+
+    def between(name: str, ends: np.ndarray) -> np.ndarray:
+        start, end = ends
+        moves = (nodes[name] % 1 != 0).any(axis=0)  # a whole number stays as it is
+        along = moves * (1 + chebpts1(_CHORD_POINTS)[:, None]) / 2
+        is_positive = (nodes[name] > 0).all(axis=0)  # and so moves on the log scale
+        return np.where(is_positive, start * (end / start) ** along, start + along * (end - start))
+
+    return [{name: between(name, ends) for name, ends in pair.items()} for pair in pairs]
+
+
+def _roughness(table: OfBatch, chords: list[Batch]) -> list[tuple[Scale, np.ndarray]]:
+    """On each scale, how far each column ever is from a polynomial along a chord."""
+    powers = chebvander(chebpts1(_CHORD_POINTS), _CHORD_DEGREE)
+    residuals = np.eye(_CHORD_POINTS) - powers @ np.linalg.pinv(powers)
+    gaps = [
+        [np.abs(residuals @ scale.position(values)).max(axis=0) for scale in _SCALES]
+        for values in map(table, chords)
+    ]
+    return list(zip(_SCALES, np.max(gaps, axis=0), strict=True))
 
 
 def _cosine_sums(u: np.ndarray, shares: np.ndarray, terms: int) -> np.ndarray:
