@@ -120,7 +120,7 @@ def on_reading(app, page, source):
         source[0] = home_page(app, source[0])
     elif page == RUN:
         template = jinja2.Template(source[0])
-        source[0] = template.render(wheel=downloads.WHEEL, url=app.config.site_url)
+        source[0] = template.render(wheel=hosted.WHEEL, url=app.config.site_url)
     elif page.startswith("notebooks/"):
         source[0] = notebook_page(app, page.removeprefix("notebooks/"))
 

@@ -2,15 +2,12 @@
 
 import subprocess
 import sys
-from importlib.metadata import version
 from pathlib import Path
 
 import nbformat
 
 from bayeslab_tools import hosted
 from bayeslab_tools.copies import blank_copy, solved_copy
-
-WHEEL = f"bayeslab-{version('bayeslab')}-py3-none-any.whl"
 
 
 def write_wheel(checkout, site):

@@ -9,7 +9,6 @@ from textwrap import dedent
 
 from nbformat.v4 import new_markdown_cell
 
-from bayeslab.course import Checker
 from bayeslab_tools.copies import MARKER, blank_copy, is_solution, solution_blocks
 from bayeslab_tools.notebooks import WRITTEN_ANSWER, recorded_answers
 
@@ -26,7 +25,7 @@ def page_cells(solved, hints):
         blank = blanks.get(f"cell-{number}")
         blocks = solution_blocks(cell.source, number)
         if is_solution(cell):
-            if Checker.assert_all_right.__name__ not in cell.source:  # for the tests, not readers
+            if "assert_all_right" not in cell.source:  # for the tests, not readers
                 part.add(cell)
         elif blocks and cell.cell_type == "code":
             if part.labels:  # a second answer to the same text
@@ -89,7 +88,7 @@ def hint_folds(label, hints):
     """Each hint inside the one before, so that a reader sees them one at a time."""
     cells = []
     for number, hint in reversed(list(enumerate(hints, start=1))):
-        title = f"Hint {number} of {len(hints)} for {in_words([label])}"
+        title = f"Hint {number} of {len(hints)} for {named(label)}"
         cells = fold("hint", title, [new_markdown_cell(hint), *cells])
     return cells
 

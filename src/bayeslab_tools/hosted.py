@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 from .notebooks import is_tagged
 
 INSTALL_TAG = "install-bayeslab"
+WHEEL = f"bayeslab-{version('bayeslab')}-py3-none-any.whl"  # this release's, at the site's root
 HOST_AND_PORT = re.compile(r"([\w-]+(\.[\w-]+)*\.?|\[[\da-f:]+\])(:\d{1,5})?", re.ASCII | re.I)
 WHEEL_NAME = re.compile(r"bayeslab-\d[\w.]*-py3-none-any\.whl", re.ASCII)
 HOME_PAGE = re.compile(r"(/docs)?/index\.html$")
@@ -86,7 +87,7 @@ def wheel_address(url: str) -> str:
             raise refusal("the wheel must keep its name, bayeslab-VERSION-py3-none-any.whl")
         if query or name.lower().endswith((".html", ".htm", ".ipynb", ".zip", ".gz", ".git")):
             raise refusal("it is not the site's home page")
-        path += f"/bayeslab-{version('bayeslab')}-py3-none-any.whl"
+        path += f"/{WHEEL}"
     # Percent-encoding leaves no quotation mark or backslash, so the address stays text in the cell.
     path, query = (quote(part, safe="/%:@&=+,;") for part in (path, query))
     return urlunsplit((scheme, host, path, query, ""))

@@ -70,12 +70,15 @@ def _chords(joint: Joint, tail: float) -> list[Batch]:
     rows = np.random.default_rng(0).choice(batch_size(joint.typical), (_CROSSING_CHORDS, 2))
     pairs += [rows_of(joint.typical, two) for two in rows]
 
+    # A whole number stays as it is, and a positive one moves on the log scale.
+    moves = {name: (x % 1 != 0).any(axis=0) for name, x in nodes.items()}
+    positive = {name: (x > 0).all(axis=0) for name, x in nodes.items()}
+
     def between(name: str, ends: np.ndarray) -> np.ndarray:
         start, end = ends
-        moves = (nodes[name] % 1 != 0).any(axis=0)  # a whole number stays as it is
-        along = moves * (1 + chebpts1(_CHORD_POINTS)[:, None]) / 2
-        is_positive = (nodes[name] > 0).all(axis=0)  # and so moves on the log scale
-        return np.where(is_positive, start * (end / start) ** along, start + along * (end - start))
+        along = moves[name] * (1 + chebpts1(_CHORD_POINTS)[:, None]) / 2
+        straight = start + along * (end - start)
+        return np.where(positive[name], start * (end / start) ** along, straight)
 
     return [{name: between(name, ends) for name, ends in pair.items()} for pair in pairs]
 
